@@ -1,0 +1,1 @@
+"""imgbuild builds GPU images in which CUDA extensions compile the first time."""

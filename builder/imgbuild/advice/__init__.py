@@ -1,0 +1,1 @@
+"""From a project, a host or an error log to a cell that works."""

@@ -1,0 +1,42 @@
+"""The `imgbuild` command. Command modules import what they need when they run, so that start-up stays short."""
+
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from imgbuild.cli.output import say
+from imgbuild.errors import ImgbuildError
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"imgbuild {version('imgbuild')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Builds GPU images in which CUDA extensions compile the first time."""
+
+
+def main() -> None:
+    # A CI runner cancels with SIGTERM: clean up as for Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="imgbuild")
+    except ImgbuildError as error:
+        say(str(error))
+        sys.exit(error.exit_code)
+    except OSError as error:
+        say(f"{error.filename or 'imgbuild'}: {error.strerror or error}")
+        sys.exit(1)

@@ -1,0 +1,26 @@
+"""The options that commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+MatrixOption = Annotated[
+    Path | None,
+    typer.Option("--matrix", metavar="FILE", help="The matrix. Default: ./matrix.yaml, else the shipped one."),
+]
+CellsOption = Annotated[
+    list[str] | None, typer.Option("--cell", metavar="ID", help="A cell's id, or a glob. Repeatable.")
+]
+AllOption = Annotated[bool, typer.Option("--all", help="Every cell of the matrix.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
+RepositoryOption = Annotated[
+    str | None, typer.Option("--repository", help="The image repository. Default: the matrix's.")
+]
+PullOption = Annotated[
+    str | None,
+    typer.Option("--pull", metavar="missing|always|never", help="When to pull a base or a prebuilt image."),
+]
+UnknownOption = Annotated[
+    bool, typer.Option("--allow-unknown", help="Try a CUDA or torch release that is newer than imgbuild's data.")
+]

@@ -1,0 +1,1 @@
+"""What works with what: sourced facts and the rules over them."""

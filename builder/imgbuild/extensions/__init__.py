@@ -1,0 +1,1 @@
+"""Fetches and reads the sources of extensions, without running them."""

@@ -1,0 +1,43 @@
+"""Where imgbuild's files live, and how they are written."""
+
+import os
+import uuid
+from pathlib import Path
+
+import platformdirs
+
+from imgbuild.errors import BadInput
+
+
+def shipped() -> Path:
+    """The folder with the shipped matrix.yaml, locks/ and dockerfiles/: in the wheel, else the checkout."""
+    package = Path(__file__).resolve().parent
+    return package / "shipped" if (package / "shipped").is_dir() else package.parents[1]
+
+
+def data_dir() -> Path:
+    """Locks made on demand, smoke reports and logs."""
+    home = os.environ.get("IMGBUILD_HOME")
+    return Path(home).absolute() if home else platformdirs.user_data_path("imgbuild")
+
+
+def cache_dir() -> Path:
+    """Downloads that can be fetched again."""
+    if os.environ.get("IMGBUILD_HOME"):
+        return data_dir() / "cache"
+    return platformdirs.user_cache_path("imgbuild")
+
+
+def write_atomically(path: Path, content: str | bytes, mode: int = 0o666) -> None:
+    """Readers see the old file or the new one, whatever happens to this process or the disk."""
+    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise BadInput(f"cannot write {path}: {error.strerror}") from error

@@ -1,0 +1,1 @@
+"""Pins every file that goes into a cell."""

@@ -1,0 +1,1 @@
+"""Takes cells through lock, render, build, smoke test and tags."""

@@ -1,0 +1,1 @@
+"""Moves tested images and their evidence to and from registries."""

@@ -1,0 +1,1 @@
+"""Turns a cell and its lock into a Dockerfile and its context."""

@@ -1,0 +1,1 @@
+"""Runs the probe in an image and keeps its reports."""

@@ -5,12 +5,24 @@ from typing import Annotated
 
 import typer
 
+
+def _cell_ids(context: typer.Context, incomplete: str) -> list[str]:
+    from imgbuild.matrix.select import completions
+
+    return completions(incomplete, context.params.get("matrix"))
+
+
 MatrixOption = Annotated[
     Path | None,
-    typer.Option("--matrix", metavar="FILE", help="The matrix. Default: ./matrix.yaml, else the shipped one."),
+    typer.Option(
+        "--matrix", metavar="FILE", help="The matrix. Default: ./matrix.yaml, else the shipped one."
+    ),
 ]
 CellsOption = Annotated[
-    list[str] | None, typer.Option("--cell", metavar="ID", help="A cell's id, or a glob. Repeatable.")
+    list[str] | None,
+    typer.Option(
+        "--cell", metavar="ID", help="A cell's id, or a glob. Repeatable.", autocompletion=_cell_ids
+    ),
 ]
 AllOption = Annotated[bool, typer.Option("--all", help="Every cell of the matrix.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
@@ -22,5 +34,6 @@ PullOption = Annotated[
     typer.Option("--pull", metavar="missing|always|never", help="When to pull a base or a prebuilt image."),
 ]
 UnknownOption = Annotated[
-    bool, typer.Option("--allow-unknown", help="Try a CUDA or torch release that is newer than imgbuild's data.")
+    bool,
+    typer.Option("--allow-unknown", help="Try a CUDA or torch release that is newer than imgbuild's data."),
 ]

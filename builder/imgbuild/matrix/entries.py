@@ -1,0 +1,150 @@
+"""An entry of `cells:`, laid over `defaults:`, and the requests that it stands for."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from imgbuild.cell import FEATURES, Extension, Extras, Framework, Request
+from imgbuild.matrix import axes, extensions, values, versions
+from imgbuild.matrix.axes import Axes
+from imgbuild.matrix.nodes import Node
+
+_EXTRAS = ("packages", "apt", "env", "features", "extensions", "build_from", "refresh")
+KEYS = (*axes.KEYS, "name", "base", "archs", "gpus", *_EXTRAS)
+
+
+@dataclass(frozen=True)
+class Entry:
+    axes: Axes = field(default_factory=Axes)
+    name: str | None = None
+    base: str | None = None
+    archs: tuple[str, ...] = ()
+    gpus: tuple[str, ...] = ()
+    extras: Extras = field(default_factory=Extras)
+    origin: str = ""
+
+    def requests(self) -> Iterator[Request]:
+        for cuda, framework, cudnn, gcc, python, nvcc in self.axes.points():
+            assert cuda, "read_cell refuses an entry without one"
+            yield Request(
+                cuda=cuda,
+                framework=framework,
+                cudnn=cudnn,
+                gcc=gcc,
+                python=python,
+                nvcc=nvcc,
+                archs=self.archs,
+                gpus=self.gpus,
+                base=self.base,
+                name=self.name,
+                extras=self._extras_for(framework),
+                origin=self.origin,
+            )
+
+    def apply_to(self, request: Request) -> Request:
+        """An id that the matrix does not list, with these defaults wherever the id is silent."""
+        return replace(
+            request,
+            cudnn=request.cudnn or self.axes.single("cudnn"),
+            gcc=request.gcc or self.axes.single("gcc"),
+            python=request.python or self.axes.single("python"),
+            nvcc=request.nvcc or self.axes.single("nvcc"),
+            archs=self.archs,
+            gpus=self.gpus,
+            base=self.base,
+            extras=self._extras_for(request.framework),
+        )
+
+    def _extras_for(self, framework: Framework | None) -> Extras:
+        """The defaults may name sources for frameworks that this cell does not have."""
+        if not self.extras.build_from:
+            return self.extras
+        own = [
+            s for s in self.extras.build_from if framework and extensions.BUILDABLE[s.name] == framework.name
+        ]
+        return replace(self.extras, build_from=tuple(own))
+
+
+def read_defaults(node: Node, folder: Path) -> Entry:
+    return _entry(node, node.fields("defaults", KEYS), Entry(), folder)
+
+
+def read_cell(node: Node, defaults: Entry, folder: Path) -> Entry:
+    if node.kind == "text":
+        raise node.error(
+            "a cell must be a mapping such as {cuda: 12.1, torch: 2.4.1}",
+            "an id needs no entry: pass it to --cell",
+        )
+    fields = node.fields("a cell", KEYS)
+    entry = _entry(node, fields, defaults, folder)
+    choices = entry.axes.frameworks
+    if not entry.axes.cuda and not (choices and all(choice.cuda for choice in choices)):
+        raise node.error("this cell has no CUDA version", "add one, as in cuda: 12.1")
+    if "build_from" in fields:
+        _require_frameworks(fields["build_from"], entry.axes)
+    return entry
+
+
+def _require_frameworks(build_from: Node, listed: Axes) -> None:
+    names = {choice.framework.name for choice in listed.frameworks if choice.framework}
+    for package, source in build_from.fields("build_from", extensions.BUILDABLE).items():
+        if (framework := extensions.BUILDABLE[package]) not in names:
+            raise source.error(
+                f"build_from has {package}, but the cell has no {framework}",
+                f"add `{framework}:` with the version that the source is closest to",
+            )
+
+
+def _entry(node: Node, fields: Mapping[str, Node], defaults: Entry, folder: Path) -> Entry:
+    archs, gpus = (
+        _targets(fields) if "archs" in fields or "gpus" in fields else (defaults.archs, defaults.gpus)
+    )
+    adds = any(key in fields for key in _EXTRAS)
+    return Entry(
+        axes=axes.read_axes(fields, defaults.axes),
+        name=fields["name"].read("name", values.name) if "name" in fields else defaults.name,
+        base=fields["base"].read("base", values.base) if "base" in fields else defaults.base,
+        archs=archs,
+        gpus=gpus,
+        extras=_extras(node, fields, defaults.extras, folder) if adds else defaults.extras,
+        origin=node.place,
+    )
+
+
+def _targets(fields: Mapping[str, Node]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """`archs` and `gpus` make one choice, so either replaces both of the defaults'."""
+    groups = fields["archs"].read_each("archs", versions.archs) if "archs" in fields else ()
+    gpus = fields["gpus"].read_each("gpus", values.gpu) if "gpus" in fields else ()
+    return tuple(dict.fromkeys(arch for group in groups for arch in group)), gpus
+
+
+def _extras(node: Node, fields: Mapping[str, Node], defaults: Extras, folder: Path) -> Extras:
+    absent = Node("empty", "", (), node.file, node.line)
+    own = {key: fields.get(key, absent) for key in _EXTRAS}
+    features = set(defaults.features).union(*own["features"].read_each("features", values.features))
+    sources = _by_name(defaults.build_from, extensions.read_build_from(own["build_from"], folder))
+    extras = Extras(
+        packages=_added(defaults.packages, own["packages"].read_each("packages", values.requirement)),
+        apt=_added(defaults.apt, own["apt"].read_each("apt", values.apt)),
+        env=tuple(sorted(dict(defaults.env + values.env(own["env"])).items())),
+        features=tuple(name for name in FEATURES if name in features),
+        extensions=tuple(
+            _by_name(defaults.extensions, extensions.read_extensions(own["extensions"], folder)).values()
+        ),
+        build_from=tuple(sources[name] for name in extensions.BUILDABLE if name in sources),
+        refresh=own["refresh"].read("refresh", values.counter) if "refresh" in fields else defaults.refresh,
+    )
+    for key in ("packages", "apt", "env", "extensions"):
+        own[key].limit(f"{key}, with the defaults,", len(getattr(extras, key)))
+    if both := sorted({e.name for e in extras.extensions} & sources.keys()):
+        raise node.error(f"{both[0]} is under both `extensions:` and `build_from:`", "keep one")
+    return extras
+
+
+def _added(defaults: tuple[str, ...], own: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(defaults + own)) if own else defaults
+
+
+def _by_name(defaults: tuple[Extension, ...], own: tuple[Extension, ...]) -> dict[str, Extension]:
+    """A cell's source takes the place of the defaults' source of that name."""
+    return {source.name: source for source in defaults + own}

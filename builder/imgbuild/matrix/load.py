@@ -1,0 +1,138 @@
+"""Reads a matrix file into its cells. Whether a cell can work is for the rules to say, later."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+
+from imgbuild import files
+from imgbuild.cell import Cell, Request
+from imgbuild.compat.defaults import complete
+from imgbuild.compat.ids import parse_id
+from imgbuild.errors import BadInput
+from imgbuild.matrix import entries, limits
+from imgbuild.matrix.document import read_document
+from imgbuild.matrix.entries import Entry
+from imgbuild.matrix.matching import Exclusions, fits
+from imgbuild.matrix.nodes import Node, fold_key, unknown_key
+from imgbuild.settings import read_repository, shown
+
+VERSION = 1
+FILE_NAME = "matrix.yaml"
+DEFAULT_REPOSITORY = "imgbuild"
+KEYS = ("version", "repository", "defaults", "cells", "exclude")
+
+
+@dataclass(frozen=True)
+class Matrix:
+    path: Path  # absolute
+    shipped: bool  # no matrix was named or found, so the shipped one stands in
+    repository: str
+    cells: tuple[Cell, ...]
+    defaults: Entry = field(default_factory=Entry)
+
+    def unlisted(self, request: Request) -> Cell:
+        """The cell for a request that the matrix need not list, with `defaults:` applied."""
+        return _complete(self.defaults.apply_to(request), self.defaults.origin)
+
+
+def load_matrix(path: Path | None = None) -> Matrix:
+    """None means ./matrix.yaml, else the shipped one."""
+    shipped = path is None and not os.path.lexists(FILE_NAME)
+    path = path or (files.shipped() / FILE_NAME if shipped else Path(FILE_NAME))
+    top = _top_level(read_document(path))
+    folder = path.absolute().parent
+    repository = top["repository"].read("repository", read_repository) if "repository" in top else None
+    defaults = entries.read_defaults(top["defaults"], folder) if "defaults" in top else Entry()
+    listed = list(_read_entries(top["cells"], defaults, folder))
+    excluded = Exclusions(top.get("exclude"))
+    cells = (_complete(request, entry.origin) for entry in listed for request in entry.requests())
+    kept = _distinct(cell for cell in cells if cell not in excluded)
+    return Matrix(path.absolute(), shipped, repository or DEFAULT_REPOSITORY, kept, defaults)
+
+
+def _top_level(root: Node) -> dict[str, Node]:
+    pairs = root.pairs("the matrix", fold_key)
+    # A newer format may have keys that this one lacks, and its version is then the fault to report.
+    if "version" in pairs:
+        pairs["version"][1].read("version", _check_version)
+    for name, (key, _) in pairs.items():
+        if name in entries.KEYS:
+            raise key.error(
+                f"unknown key {shown(key.value)} at the top", "put it in a cell, or under `defaults:`"
+            )
+        if name not in KEYS and not name.startswith(("x_", ".")):
+            raise unknown_key(key, "the matrix", KEYS)
+    if "cells" not in pairs:
+        raise root.error("the matrix has no `cells:`", "add: cells: [{cuda: 12.1, torch: 2.4.1}]")
+    return {name: value for name, (_, value) in pairs.items()}
+
+
+def _check_version(text: str) -> None:
+    match = re.fullmatch(r"([1-9][0-9]{0,8})(?:\.([0-9]{1,8}))?", text.strip())
+    if not match:
+        raise ValueError(f"{shown(text)} is not a format version", f"write version: {VERSION}")
+    if (int(match[1]), int(match[2] or 0)) > (VERSION, 0):
+        raise ValueError(
+            f"format {match[0]} is newer than this imgbuild, which reads version {VERSION}",
+            "upgrade imgbuild",
+        )
+
+
+def _read_entries(node: Node, defaults: Entry, folder: Path) -> Iterator[Entry]:
+    total = 0
+    for item in node.items():
+        entry = entries.read_cell(item, defaults, folder)
+        total += entry.axes.count()
+        if total > limits.CELLS:
+            raise item.error(
+                f"this entry brings the matrix to {total:,} cells; the limit is {limits.CELLS:,}",
+                "any valid id builds without being listed",
+            )
+        yield entry
+
+
+def _complete(request: Request, place: str) -> Cell:
+    try:
+        cell = complete(request)
+    except BadInput as error:
+        if not place or error.message.startswith(place):
+            raise
+        raise BadInput(f"{place}: {error.message}", *error.hints) from None
+    if request.name and _names_another(cell):
+        raise BadInput(
+            f"{place}: the name {cell.id} is the id of other versions than this cell's", "choose another"
+        )
+    return cell
+
+
+def _names_another(cell: Cell) -> bool:
+    """An id means the same in every matrix, so a name may not borrow one."""
+    try:
+        return bool(re.match(r"cu[0-9]+-", cell.id)) and not fits(cell, parse_id(cell.id))
+    except BadInput:
+        return False
+
+
+def _distinct(cells: Iterable[Cell]) -> tuple[Cell, ...]:
+    by_id: dict[str, Cell] = {}
+    for cell in cells:
+        first = by_id.setdefault(cell.id, cell)
+        if first is not cell and first != cell:
+            raise _clash(first, cell)
+    return tuple(by_id.values())
+
+
+def _clash(first: Cell, second: Cell) -> BadInput:
+    differences = [
+        key.name
+        for a, b in ((first, second), (first.extras, second.extras))
+        for key in fields(a)
+        if key.compare and key.name != "extras" and getattr(a, key.name) != getattr(b, key.name)
+    ]
+    return BadInput(
+        f"{second.origin}: two cells would be called {second.id}, but differ in {', '.join(differences)}",
+        f"the other is from {first.origin}",
+        "give each an entry and a `name:` of its own",
+    )

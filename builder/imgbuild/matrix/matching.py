@@ -1,0 +1,69 @@
+"""Matches cells against partial descriptions: the entries of `exclude:`, and ids."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from imgbuild.cell import Cell, Framework, Request
+from imgbuild.matrix import axes, limits, values
+from imgbuild.matrix.nodes import Node
+
+KEYS = (*axes.KEYS, "name")
+
+# A description or a cell, key by key. A value's parts match any value that starts with them.
+_Parts = tuple[str, ...]
+_Pattern = tuple[_Parts, ...]
+_NO_FRAMEWORK = ("none",)
+
+
+class Exclusions:
+    """Patterns are grouped by their few shapes, so a cell costs the same however many there are."""
+
+    def __init__(self, node: Node | None) -> None:
+        self._by_shape: dict[tuple[int, ...], set[_Pattern]] = defaultdict(set)
+        for pattern in _read_patterns(node) if node else ():
+            self._by_shape[tuple(map(len, pattern))].add(pattern)
+
+    def __contains__(self, cell: Cell) -> bool:
+        if not self._by_shape:
+            return False
+        whole = _describe(cell)
+        return any(
+            tuple(parts[:length] for parts, length in zip(whole, shape, strict=True)) in patterns
+            for shape, patterns in self._by_shape.items()
+        )
+
+
+def fits(cell: Cell, request: Request) -> bool:
+    """Whether the cell has every version that the request names, and the same framework or none."""
+    wanted = (_framework(request.framework), *_versions(request))
+    return all(have[: len(want)] == want for want, have in zip(wanted, _describe(cell), strict=False))
+
+
+def _read_patterns(node: Node) -> Iterator[_Pattern]:
+    total = 0
+    for item in node.items():
+        fields = item.fields("an exclusion", KEYS)
+        listed = axes.read_axes(fields, axes.Axes())
+        if not fields:
+            raise item.error("an empty exclusion would remove every cell", "name a version, or remove it")
+        names = (
+            [(name,) for name in fields["name"].read_each("name", values.name)] if "name" in fields else [()]
+        )
+        total += listed.count() * len(names)
+        if total > limits.CELLS:
+            raise item.error(f"`exclude:` multiplies to more than the limit of {limits.CELLS:,} combinations")
+        for point in listed.points():
+            framework = _framework(point.framework) if listed.frameworks else ()
+            yield from ((framework, *_versions(point), name) for name in names)
+
+
+def _describe(cell: Cell) -> _Pattern:
+    return _framework(cell.framework), *_versions(cell), (cell.id,)
+
+
+def _framework(framework: Framework | None) -> _Parts:
+    return (framework.name, *framework.version.split(".")) if framework else _NO_FRAMEWORK
+
+
+def _versions(of: Cell | Request | axes.Point) -> _Pattern:
+    return tuple(tuple(v.split(".")) if v else () for v in (of.cuda, of.cudnn, of.gcc, of.python, of.nvcc))

@@ -1,0 +1,120 @@
+"""The JSON Schema of matrix.yaml. It serves editors; the reader has the last word, and allows more spellings."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from imgbuild.matrix import entries, extensions, load, matching, values
+
+Schema = dict[str, Any]
+
+_TEXT: Schema = {"type": "string"}
+# An editor's parser turns an unquoted 3.10 into a number.
+_VERSION: Schema = {"type": ["string", "number"]}
+
+
+def json_schema() -> Schema:
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "imgbuild matrix",
+        **_mapping(load.KEYS, _TOP),
+        "patternProperties": {r"^(x[-_]|\.)": {"description": "Ignored: a place for YAML anchors."}},
+        "required": ["cells"],
+        "definitions": {
+            "cell": _mapping(entries.KEYS, _CELL),
+            "exclusion": {**_mapping(matching.KEYS, _EXCLUSION), "minProperties": 1},
+            "source": {"anyOf": [_TEXT, _source_mapping()]},
+            "versions": _one_or_list(_VERSION),
+            "requirements": _one_or_list({"type": "string", "pattern": "^[A-Za-z0-9][^/@]*(;.*)?$"}),
+            "apt": _one_or_list(_matching(values.APT)),
+            "env": _env(),
+        },
+    }
+
+
+def _mapping(keys: Iterable[str], described: dict[str, tuple[Schema, str]]) -> Schema:
+    """The keys are the reader's own, so that one without a description fails here."""
+    properties = {key: {"description": described[key][1], **described[key][0]} for key in keys}
+    return {"type": "object", "properties": properties, "additionalProperties": False}
+
+
+def _source_mapping() -> Schema:
+    return {
+        **_mapping(extensions.KEYS, _SOURCE),
+        "oneOf": [{"required": [kind]} for kind in extensions.KINDS],
+    }
+
+
+def _env() -> Schema:
+    variables = {
+        "type": "object",
+        "propertyNames": {"pattern": f"^{values.ENV_NAME}$"},
+        "additionalProperties": {"type": ["string", "number", "boolean", "null"]},
+    }
+    return _one_or_list({"anyOf": [variables, _matching(f"{values.ENV_NAME}=.*")]})
+
+
+def _one_or_list(item: Schema) -> Schema:
+    return {"anyOf": [item, {"type": "array", "items": item}]}
+
+
+def _matching(pattern: str) -> Schema:
+    return {"type": "string", "pattern": f"^{pattern}$"}
+
+
+def _use(definition: str) -> Schema:
+    # Draft 7 ignores whatever stands beside a $ref, descriptions included.
+    return {"allOf": [{"$ref": f"#/definitions/{definition}"}]}
+
+
+_TOP = {
+    "version": ({"enum": [load.VERSION, str(load.VERSION)]}, "The version of this file's format."),
+    "repository": (_TEXT, "Where images are tagged, such as registry.example.org/team/gpu."),
+    "defaults": (_use("cell"), "What every cell starts from, unlisted ids included."),
+    "cells": ({"type": "array", "items": _use("cell")}, "The cells. A list of versions multiplies."),
+    "exclude": ({"type": "array", "items": _use("exclusion")}, "Removes each cell that has all of an entry."),
+}
+_CELL = {
+    "cuda": (_use("versions"), "CUDA: 12.1, 12.1.1 or cu121."),
+    "torch": (_use("versions"), "PyTorch: 2.4.1, 2.4 (its newest patch), 2.4.1+cu121, or none."),
+    "mxnet": (_use("versions"), "MXNet, in place of torch."),
+    "jittor": (_use("versions"), "Jittor, in place of torch."),
+    "cudnn": (_use("versions"), "cuDNN. Default: the one that the framework was built for."),
+    "gcc": (_use("versions"), "gcc's major version."),
+    "python": (_use("versions"), "Python, such as 3.10."),
+    "nvcc": (_use("versions"), "nvcc of a neighbouring minor release. Default: the same as cuda."),
+    "name": (_matching(values.NAME), "The cell's id and tag, for cells that would otherwise share one."),
+    "base": (_TEXT, "A Debian or Ubuntu image to start from."),
+    "archs": (_use("versions"), "The architectures to compile for, such as 8.6."),
+    "gpus": (_one_or_list(_VERSION), "The GPUs to compile for, such as H100 or RTX 3070."),
+    "packages": (_use("requirements"), "Python requirements, without options or URLs."),
+    "apt": (_use("apt"), "Packages of the base's distribution."),
+    "env": (_use("env"), "Environment variables of the image. Values are literal text."),
+    "features": (_one_or_list({"enum": list(values.FEATURE_GROUPS)}), "What the framework's wheels lack."),
+    "extensions": (_one_or_list(_use("source")), "What to compile: requirements, git URLs, folders, wheels."),
+    "build_from": (
+        _mapping(
+            extensions.BUILDABLE, {k: (_use("source"), f"A source of {k}.") for k in extensions.BUILDABLE}
+        ),
+        "Sources or wheels that replace the published framework.",
+    ),
+    "refresh": ({"type": "integer", "minimum": 0}, "Raise it to rebuild an otherwise unchanged cell."),
+}
+_EXCLUSION = _CELL | {"name": (_one_or_list(_matching(values.NAME)), "A cell's id or name.")}
+_SOURCE = {
+    "pypi": (_TEXT, "A requirement whose source archive is compiled."),
+    "git": (_TEXT, "A git URL."),
+    "path": (_TEXT, "A folder, relative to this file."),
+    "wheel": (_TEXT, "A .whl file, relative to this file."),
+    "name": (_matching(extensions.NAME), "Unique in the cell. Default: taken from the source."),
+    "ref": (_VERSION, "A git branch, tag or commit."),
+    "subdirectory": (_TEXT, "The folder of the source that holds its setup.py or pyproject.toml."),
+    "mirrors": (
+        {"type": "object", "additionalProperties": _TEXT},
+        "Git URL prefixes and their replacements, for submodules too.",
+    ),
+    "apt": (_use("apt"), "Packages of the base's distribution that it needs."),
+    "env": (_use("env"), "Environment variables while it compiles."),
+    "requires": (_use("requirements"), "Requirements that its own files do not declare."),
+    "before": (_TEXT, "A shell command to run in the source's root before the wheel is built."),
+    "fix_flags": ({"type": "boolean"}, "Replace its hard-coded -gencode and -std flags with the cell's."),
+}

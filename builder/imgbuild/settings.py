@@ -1,0 +1,199 @@
+"""Settings, strongest first: flags, IMGBUILD_* variables, then [tool.imgbuild] in ./pyproject.toml."""
+
+import difflib
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from imgbuild.errors import BadInput
+
+# The grammar of distribution/reference, which Docker and the registries share.
+_LABEL = r"[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?"
+_HOST = rf"(?:{_LABEL}(?:\.{_LABEL})*|\[[0-9a-fA-F:]+\])(?::[0-9]+)?"
+_COMPONENT = r"[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
+_LONGEST_REPOSITORY = 255
+
+_TRUTH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
+
+
+@dataclass(frozen=True)
+class Settings:
+    matrix: Path | None = None
+    repository: str | None = None  # None leaves it to the matrix
+    pull: Literal["missing", "always", "never"] = "missing"
+    jobs: int | None = None
+    gpu: Literal["auto", "require", "skip"] = "auto"
+    allow_unknown: bool = False
+    pypi_index: str | None = None
+    torch_index: str | None = None
+    conda_channel: str | None = None
+    debian_mirror: str | None = None
+    ca_bundle: str | None = None
+    ci: bool = False
+
+
+def load_settings(**flags: object) -> Settings:
+    """A flag that is None or False was not given."""
+    if unknown := flags.keys() - _READERS.keys():
+        raise TypeError(f"no such settings: {sorted(unknown)}")
+    given = {name: (value, place) for name, value, place in (*_project(), *_variables(), *_flags(flags))}
+    values = {name: _read(name, value, place) for name, (value, place) in given.items()}
+    return Settings(**values, ci=_TRUTH.get(os.environ.get("CI", "").lower(), False))
+
+
+def is_local(repository: str) -> bool:
+    """Nothing is pulled from a repository with no host and no slash."""
+    return "/" not in repository
+
+
+def is_repository(text: str) -> bool:
+    if len(text) > _LONGEST_REPOSITORY:
+        return False
+    first, slash, rest = text.partition("/")
+    has_host = slash and (first == "localhost" or "." in first or ":" in first)
+    if has_host and not re.fullmatch(_HOST, first):
+        return False
+    return all(re.fullmatch(_COMPONENT, part) for part in (rest if has_host else text).split("/"))
+
+
+def read_repository(value: object) -> str:
+    """Like every reader here, raises ValueError with the cause; the caller knows the place."""
+    if isinstance(value, str) and is_repository(value):
+        return value
+    raise ValueError(
+        f"{shown(value)} is not an image repository",
+        "write a lower-case name with no scheme and no tag, such as registry.example.org/team/gpu",
+    )
+
+
+def read_boolean(value: object) -> bool:
+    if str(value).lower() not in _TRUTH:
+        raise ValueError(f"{shown(value)} is neither true nor false")
+    return _TRUTH[str(value).lower()]
+
+
+def shown(value: object) -> str:
+    """A user's value for an error message: on one line, short, and without a URL's password."""
+    text = re.sub(r"(://)[^/]*@", r"\1***@", str(value)[:1000])
+    return repr(text if len(text) <= 80 else f"{text[:77]}...")
+
+
+def _one_of(*choices: str) -> Callable[[object], str]:
+    def read(value: object) -> str:
+        if str(value).lower() not in choices:
+            raise ValueError(f"{shown(value)} is not one of {', '.join(choices)}")
+        return str(value).lower()
+
+    return read
+
+
+def _count(value: object) -> int:
+    if not re.fullmatch(r"[1-9][0-9]{0,5}", str(value)):
+        raise ValueError(f"{shown(value)} is not a whole number from 1 to 999999")
+    return int(str(value))
+
+
+def _path(value: object) -> Path:
+    if not isinstance(value, str | Path) or not value or "\0" in str(value):
+        raise ValueError(f"{shown(value)} is not a path")
+    return Path(os.path.expanduser(value))
+
+
+def _existing_file(value: object) -> str:
+    if not os.path.isfile(path := _path(value)):
+        raise ValueError(f"{shown(value)} is not a file")
+    return str(path.absolute())
+
+
+def _url(value: object) -> str:
+    text = str(value)
+    try:
+        url = urlsplit(text)
+        complete = url.path if url.scheme == "file" else url.hostname and url.port != 0
+    except ValueError:
+        complete = False
+    if complete and re.fullmatch(r"(https?|file)://\S+", text) and text.isprintable():
+        return text
+    raise ValueError(f"{shown(value)} is not an http://, https:// or file:// URL")
+
+
+_READERS: dict[str, Callable[[object], Any]] = {
+    "matrix": _path,
+    "repository": read_repository,
+    "pull": _one_of("missing", "always", "never"),
+    "jobs": _count,
+    "gpu": _one_of("auto", "require", "skip"),
+    "allow_unknown": read_boolean,
+    "pypi_index": _url,
+    "torch_index": _url,
+    "conda_channel": _url,
+    "debian_mirror": _url,
+    "ca_bundle": _existing_file,
+}
+
+_Given = Iterator[tuple[str, object, str]]  # name, value, place
+
+
+def _read(name: str, value: object, place: str) -> Any:
+    try:
+        return _READERS[name](value)
+    except ValueError as error:
+        raise BadInput(f"{place}: {error.args[0]}", *error.args[1:]) from None
+
+
+def _flags(flags: Mapping[str, object]) -> _Given:
+    for name, value in flags.items():
+        if value is not None and value is not False:
+            yield name, value, f"--{name.replace('_', '-')}"
+
+
+def _variables() -> _Given:
+    for name in _READERS:
+        variable = f"IMGBUILD_{name.upper()}"
+        if value := os.environ.get(variable, "").strip():
+            yield name, value, variable
+
+
+def _project() -> _Given:
+    seen = set()
+    for key, value in _project_table().items():
+        name, place = key.lower().replace("-", "_"), f"pyproject.toml: [tool.imgbuild] {key}"
+        if name not in _READERS:
+            close = difflib.get_close_matches(name, _READERS, n=1)
+            hint = f"did you mean {close[0]}?" if close else f"the settings are {', '.join(_READERS)}"
+            raise BadInput(f"{place}: no such setting", hint)
+        if name in seen:
+            raise BadInput(f"{place}: given twice", "dashes and underscores spell the same setting")
+        seen.add(name)
+        yield name, value, place
+
+
+def _project_table() -> dict[str, object]:
+    path = Path("pyproject.toml")
+    try:
+        content = path.read_bytes() if path.is_file() else b""
+    except OSError as error:
+        raise BadInput(f"cannot read {path}: {error.strerror}") from None
+    text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+    # The file belongs to the user's project: where it does not speak of imgbuild, its faults are not ours.
+    tools = _parse_toml(text).get("tool") if "imgbuild" in text else None
+    table = tools.get("imgbuild", {}) if isinstance(tools, dict) else {}
+    if not isinstance(table, dict):
+        raise BadInput("pyproject.toml: tool.imgbuild must be a table")
+    return table
+
+
+def _parse_toml(text: str) -> dict[str, Any]:
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"pyproject.toml: not valid TOML: {error}") from None

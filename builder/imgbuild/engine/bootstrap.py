@@ -1,0 +1,122 @@
+"""Makes the root file system of a Debian 12 base from Debian's packages, for hosts that reach no registry."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from imgbuild.engine.failures import redact
+from imgbuild.engine.root import root_prefix
+from imgbuild.errors import BadInput, Failed, ImgbuildError, Unavailable
+
+SUITE = "bookworm"
+KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
+TIME_LIMIT = 1800
+_PROXY_VARIABLES = ("http_proxy", "https_proxy", "no_proxy")
+
+# As in Debian's slim images. The licences stay, and so do the folders that packages put manual links in.
+_DPKG_OPTIONS = (
+    "path-exclude=/usr/share/doc/*",
+    "path-include=/usr/share/doc/*/copyright",
+    "path-exclude=/usr/share/info/*",
+    "path-exclude=/usr/share/lintian/*",
+    "path-exclude=/usr/share/locale/*",
+    "path-exclude=/usr/share/man/*",
+    "path-include=/usr/share/man/man[1-9]",
+    "force-unsafe-io",
+)
+_APT_OPTIONS = ('Acquire::Languages "none"', 'Dir::Cache::pkgcache ""', 'Dir::Cache::srcpkgcache ""')
+
+# mmdebstrap writes its default sources. A mirror stands in for them only while packages are fetched.
+_USE_MIRROR = """
+cd "$1/etc/apt" && mv sources.list sources.default && printf '%s\\n' "$BOOTSTRAP_SOURCES" > sources.list
+"""
+_FORGET_HOST = """
+cd "$1/etc" || exit
+if [ -e apt/sources.default ]; then mv apt/sources.default apt/sources.list; fi
+rm -f hostname resolv.conf ../var/lib/apt/lists/*_* && : > hostname && : > resolv.conf
+"""
+_NETWORK_SIGNS = ("Failed to fetch", "Could not resolve", "Could not connect", "does not have a Release file")
+
+
+def bootstrap(archive: Path, mirror: str | None = None) -> None:
+    """Writes the root file system to `archive`, as a tar file."""
+    env = _proxies() | ({"BOOTSTRAP_SOURCES": _sources(mirror)} if mirror else {})
+    _check_tools()
+    unshare = os.geteuid() != 0 and _can_unshare()
+    prefix = [] if unshare else root_prefix("bootstrapping the base image", keep=list(env))
+    # timeout ends apt and dpkg too, and also when imgbuild is killed.
+    command = [*prefix, "timeout", str(TIME_LIMIT), *_command("unshare" if unshare else "root", bool(mirror))]
+    with archive.open("wb") as output, tempfile.TemporaryFile() as log:
+        process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=output, stderr=log, env=os.environ | env, cwd="/"
+        )
+        try:
+            process.wait()
+        finally:
+            process.terminate()  # not kill: mmdebstrap has mounts to undo
+            process.wait()
+        if process.returncode:
+            log.seek(0)
+            raise _failure(process.returncode, log.read().decode(errors="replace"))
+
+
+def _command(mode: str, mirrored: bool) -> list[str]:
+    return [
+        *("mmdebstrap", f"--mode={mode}", "--variant=minbase", "--architectures=amd64", "--format=tar"),
+        "--include=ca-certificates",
+        # Ubuntu's apt does not trust Debian's key. With this, the sources need not name its file.
+        *(f"--keyring={KEYRING}", "--skip=check/signed-by"),
+        *(f"--dpkgopt={option}" for option in _DPKG_OPTIONS),
+        *(f"--aptopt={option}" for option in _APT_OPTIONS),
+        *([f"--setup-hook={_USE_MIRROR}"] if mirrored else []),
+        f"--customize-hook={_FORGET_HOST}",
+        *(SUITE, "-"),
+    ]
+
+
+def _sources(mirror: str) -> str:
+    if urlsplit(mirror).scheme not in ("http", "https") or len(mirror.split()) != 1:
+        raise BadInput(f"{redact(mirror)!r} is not the http or https URL of a Debian mirror")
+    return f"deb {mirror.strip()} {SUITE} main"
+
+
+def _proxies() -> dict[str, str]:
+    """The host's proxies, as variables: a setting given to mmdebstrap would stay in the image."""
+    found = {name: os.environ.get(name) or os.environ.get(name.upper()) for name in _PROXY_VARIABLES}
+    for scheme in ("http", "https") if shutil.which("apt-config") else ():
+        query = ["apt-config", "dump", "--format=%v%n", f"Acquire::{scheme}::Proxy"]
+        setting = subprocess.run(query, capture_output=True, text=True, check=False).stdout.partition("\n")[0]
+        if "://" in setting:
+            found[f"{scheme}_proxy"] = setting
+    return {name: value for name, value in found.items() if value}
+
+
+def _check_tools() -> None:
+    if not shutil.which("mmdebstrap") or not KEYRING.exists():
+        raise Unavailable(
+            "the base image cannot be pulled, and bootstrapping it needs mmdebstrap and Debian's keyring",
+            "on Debian or Ubuntu: sudo apt-get install mmdebstrap debian-archive-keyring",
+            "elsewhere, load a Debian or Ubuntu image into the engine and name it as `base:` in the matrix",
+        )
+
+
+def _can_unshare() -> bool:
+    """Whether this user has subordinate ids, and may mount in a namespace of their own."""
+    trial = ["mmdebstrap", "--unshare-helper", "unshare", "--mount", "true"]
+    return subprocess.run(trial, capture_output=True, cwd="/", check=False).returncode == 0
+
+
+def _failure(exit_code: int, log: str) -> ImgbuildError:
+    if exit_code == 124:
+        return Unavailable(f"bootstrapping the base image took more than {TIME_LIMIT} s, and was stopped")
+    lines = [line for line in redact(log).splitlines() if line.strip()]
+    errors = [line for line in lines if line.startswith(("E:", "dpkg:")) or "No space left" in line] or lines
+    if any(sign in log for sign in _NETWORK_SIGNS):
+        fetches = [line for line in lines if any(sign in line for sign in _NETWORK_SIGNS)]
+        return Unavailable(
+            "cannot bootstrap the base image: Debian's packages cannot be fetched", *fetches[-3:]
+        )
+    return Failed("mmdebstrap could not bootstrap the base image", *errors[-8:])

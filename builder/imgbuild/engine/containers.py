@@ -1,0 +1,224 @@
+"""Runs a command in an image: as a job whose output is gathered, or attached to the user's terminal."""
+
+import os
+import queue
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from docker.errors import APIError, NotFound
+
+from imgbuild.engine import archives, terminal, workspace
+from imgbuild.engine.connect import Engine
+from imgbuild.engine.failures import cause, translated
+from imgbuild.engine.gpus import gpu_access, host_settings
+from imgbuild.engine.leftovers import temporary_container
+from imgbuild.engine.streams import STDERR, STDOUT, Streams
+from imgbuild.errors import BadInput, Failed
+
+
+@dataclass(frozen=True)
+class Finished:
+    exit_code: int
+    stdout: str
+    stderr: str
+
+
+class TimedOut(Failed):
+    """A job ran past its time limit."""
+
+
+class NotStarted(Failed):
+    """The engine made the container, and could not start its command."""
+
+
+def run_job(
+    engine: Engine,
+    image: str,
+    command: Sequence[str],
+    *,
+    files: Mapping[str, bytes | Path] | None = None,
+    user: str | None = None,
+    env: Mapping[str, str] | None = None,
+    workdir: str | None = None,
+    gpus: bool = False,
+    network: bool = False,
+    timeout: float | None = None,
+    on_line: Callable[[str], None] | None = None,
+    collect: tuple[str, Path] | None = None,
+    cancel: threading.Event | None = None,
+) -> Finished:
+    """Runs a command to its end. A command that fails is a result; one that cannot start is an error.
+
+    `files` maps paths in the container to contents, files or folders. `on_line` gets each line of both
+    streams. `collect` copies what a folder of the container holds at the end into a folder here.
+    `cancel` is Ctrl-C for a job in another thread.
+    """
+    settings = _settings(engine, image, command, env or {}, gpus, network)
+    settings |= {"User": user or "", "WorkingDir": workdir or ""}
+    doing = f"running {command[0]} in {image}"
+    with translated(doing), temporary_container(engine, settings) as container:
+        if files:
+            _copy_in(engine, container, files)
+        with closing(Streams(engine, container)) as streams:
+            _start(engine, container, doing)
+            stdout, stderr = _gather(_watched(streams, doing, timeout, cancel), on_line)
+        exit_code = _exit_code(engine, container)
+        if collect:
+            _copy_out(engine, container, *collect)
+        return Finished(exit_code, stdout, stderr)
+
+
+def run_attached(
+    engine: Engine,
+    image: str,
+    command: Sequence[str],
+    *,
+    folder: Path,
+    gpus: bool = False,
+    env: Mapping[str, str] | None = None,
+    stdin: int = 0,
+    stdout: int = 1,
+    stderr: int = 2,
+) -> int:
+    """Runs a command as if it were a local one: in `folder`, as the caller, on these file descriptors."""
+    # A terminal merges the two output streams, so there is none where either is redirected.
+    tty = all(map(os.isatty, (stdin, stdout, stderr)))
+    inherited = {"TERM": os.environ.get("TERM", "xterm")} if tty else {}
+    # As at a terminal, a signal is for the command's children too.
+    variables = {"TINI_KILL_PROCESS_GROUP": "1", **inherited, **(env or {})}
+    settings = _settings(engine, image, command, variables, gpus, network=True)
+    settings |= {"Tty": tty, "OpenStdin": True, "StdinOnce": True, "AttachStdin": True}
+    settings = workspace.with_folder(engine, settings, folder)
+    doing = f"running {command[0]} in {image}"
+
+    def run(init: bool) -> int:
+        settings["HostConfig"]["Init"] = init
+        with (
+            temporary_container(engine, settings) as container,
+            closing(Streams(engine, container, stdin=True, tty=tty)) as streams,
+        ):
+            _start(engine, container, doing)
+            with terminal.attached(engine, container, streams, stdin, stdout if tty else None):
+                if not terminal.copy_output(streams, {STDOUT: stdout, STDERR: stderr}):
+                    return terminal.BROKEN_PIPE
+                return _exit_code(engine, container)
+
+    with translated(doing):
+        try:
+            return run(init=True)  # the first process of a container ignores Ctrl-C
+        except (NotStarted, APIError) as error:
+            if not any(name in cause(error) for name in ("docker-init", "container-init", "catatonit")):
+                raise
+        return run(init=False)
+
+
+def _settings(
+    engine: Engine, image: str, command: Sequence[str], env: Mapping[str, str], gpus: bool, network: bool
+) -> dict[str, Any]:
+    if not command or not command[0]:
+        raise BadInput("there is no command to run")
+    host: dict[str, Any] = {
+        "NetworkMode": (engine.network_mode or "default") if network else "none",
+        # Only what is used takes memory. The default, 64 MB, crashes PyTorch's data loaders.
+        "ShmSize": engine.memory_bytes // 2,
+        "LogConfig": {"Type": "none"},
+    }
+    access = gpu_access(engine) if gpus else None
+    if access is not None and not access:
+        raise Failed(f"the engine cannot give a container a GPU: {access.reason}")
+    if access:
+        host |= host_settings(engine, access)
+    # Where NVIDIA's is the default runtime, this variable alone brings the GPUs and the driver in.
+    visible = {} if access and access.kind == "gpus" else {"NVIDIA_VISIBLE_DEVICES": "void"}
+    return {
+        "Image": image,
+        "Entrypoint": [command[0]],
+        "Cmd": list(command[1:]),
+        "Env": [f"{name}={value}" for name, value in {**env, **visible}.items()],
+        "AttachStdout": True,
+        "AttachStderr": True,
+        "Healthcheck": {"Test": ["NONE"]},
+        "HostConfig": host,
+    }
+
+
+def _start(engine: Engine, container: str, doing: str) -> None:
+    try:
+        engine.api.start(container)
+    except APIError as error:
+        raise NotStarted(f"{doing} failed: {cause(error)}") from None
+
+
+def _exit_code(engine: Engine, container: str) -> int:
+    with engine.new_api(timeout=None) as api:
+        return int(api.wait(container)["StatusCode"])
+
+
+def _copy_in(engine: Engine, container: str, files: Mapping[str, bytes | Path]) -> None:
+    with tempfile.TemporaryFile() as archive:
+        archives.pack(files, archive)
+        archive.seek(0)
+        engine.api.put_archive(container, "/", archive)
+
+
+def _copy_out(engine: Engine, container: str, source: str, target: Path) -> None:
+    try:
+        chunks, _ = engine.api.get_archive(container, source.rstrip("/"))
+    except NotFound:  # the command failed before it made the folder
+        return
+    with tempfile.TemporaryFile() as archive:
+        archive.writelines(chunks)
+        archive.seek(0)
+        archives.unpack(archive, target)
+
+
+def _watched(
+    streams: Streams, doing: str, timeout: float | None, cancel: threading.Event | None
+) -> Iterator[tuple[int, bytes]]:
+    """The output, read by a thread so that the time limit holds when the job or the engine is silent."""
+    arrived: queue.SimpleQueue[tuple[int, bytes] | None] = queue.SimpleQueue()
+
+    def read() -> None:
+        try:
+            for piece in streams.output():
+                arrived.put(piece)
+        finally:
+            arrived.put(None)
+
+    threading.Thread(target=read, daemon=True).start()
+    started = time.monotonic()
+    while not (cancel and cancel.is_set()):
+        if timeout is not None and time.monotonic() - started > timeout:
+            raise TimedOut(f"{doing} took more than {timeout:g} s, and was stopped")
+        try:
+            piece = arrived.get(timeout=0.1)
+        except queue.Empty:
+            continue
+        if piece is None:
+            return
+        yield piece
+    raise KeyboardInterrupt
+
+
+def _gather(output: Iterator[tuple[int, bytes]], on_line: Callable[[str], None] | None) -> tuple[str, str]:
+    gathered = {STDOUT: bytearray(), STDERR: bytearray()}
+    told = dict.fromkeys(gathered, 0)
+
+    def tell(stream: int, end: int) -> None:
+        if on_line and end > told[stream]:
+            for line in gathered[stream][told[stream] : end].removesuffix(b"\n").split(b"\n"):
+                on_line(line.decode(errors="replace").removesuffix("\r"))
+            told[stream] = end
+
+    for stream, chunk in output:
+        gathered[stream] += chunk
+        tell(stream, gathered[stream].rfind(b"\n", -len(chunk)) + 1)
+    for stream, content in gathered.items():
+        tell(stream, len(content))
+    return gathered[STDOUT].decode(errors="replace"), gathered[STDERR].decode(errors="replace")

@@ -1,0 +1,86 @@
+"""Turns what docker-py and the libraries below it raise into errors that a user can act on."""
+
+import http.client
+import re
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import docker.errors
+import requests
+import urllib3
+
+from imgbuild.errors import Failed, ImgbuildError, Unavailable
+
+_SECRETS = (
+    # Up to the last @, because a password may hold one.
+    (re.compile(r"(?i)(://|%3A%2F%2F)(?:[^\s/\"]*@|(?:(?!%2F)[^\s/\"&])*%40)"), r"\1***@"),
+    (re.compile(r"(?i)\b([a-z][a-z0-9+.-]*://[^\s?\"']*)\?[^\s\"']+"), r"\1?***"),
+    (re.compile(r"(?i)(\burl: /[^\s?]*)\?\S+"), r"\1?***"),
+    (re.compile(r"(?i)\b(authorization[\"']?[:=] ?[\"']?(?:basic|bearer) )[^\s\"']+"), r"\1***"),
+    (re.compile(r"(?i)\b(x-registry-(?:auth|config)[\"']?[:=] ?[\"']?)[^\s\"']+"), r"\1***"),
+)
+_BROKEN_CONNECTION = (
+    requests.RequestException,
+    urllib3.exceptions.HTTPError,
+    http.client.HTTPException,
+    ConnectionError,
+    TimeoutError,
+    ssl.SSLError,
+)
+
+
+def redact(text: str) -> str:
+    """The text without the credentials and query strings of its URLs, and without authorization headers."""
+    for secret, replacement in _SECRETS:
+        text = secret.sub(replacement, text)
+    return text
+
+
+def root_cause(error: BaseException) -> BaseException:
+    """requests wraps urllib3, which wraps the socket's error: only the last says what happened."""
+    for _ in range(10):
+        inside = (error.__cause__, getattr(error, "reason", None), *error.args)
+        inner = next((item for item in inside if isinstance(item, BaseException)), None)
+        if inner is None:
+            break
+        error = inner
+    return error
+
+
+def cause(error: BaseException) -> str:
+    """What went wrong, in a line that is safe to print."""
+    if isinstance(error, docker.errors.APIError):
+        return redact(str(error.explanation or f"HTTP status {error.status_code}").strip())
+    root = root_cause(error)
+    if isinstance(root, TimeoutError | urllib3.exceptions.ReadTimeoutError):
+        return "timed out"
+    if isinstance(root, http.client.IncompleteRead | http.client.RemoteDisconnected):
+        return "the connection was closed"
+    return redact(getattr(root, "strerror", None) or str(root) or type(root).__name__)
+
+
+def engine_lost(doing: str, why: str) -> Unavailable:
+    return Unavailable(
+        f"the engine stopped answering while {doing}: {why}",
+        "`imgbuild engine status` shows whether it runs; `imgbuild engine up` starts the private one",
+    )
+
+
+def _refusal(doing: str, why: str) -> ImgbuildError:
+    full = "no space left on device" in why.lower()
+    hints = ["the engine's disk is full: free some space, for example with `imgbuild prune`"] if full else []
+    return Failed(f"{doing} failed: {why}", *hints)
+
+
+@contextmanager
+def translated(doing: str) -> Iterator[None]:
+    """`doing` reads like "tagging imgbuild:cu121". The original error is dropped, since it holds the URL."""
+    try:
+        yield
+    except docker.errors.APIError as error:
+        raise _refusal(doing, cause(error)) from None
+    except _BROKEN_CONNECTION as error:
+        raise engine_lost(doing, cause(error)) from None
+    except docker.errors.DockerException as error:
+        raise _refusal(doing, cause(error)) from None

@@ -1,0 +1,185 @@
+"""The images on an engine."""
+
+import hashlib
+import io
+import json
+import posixpath
+import tarfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from docker.errors import APIError, NotFound
+from docker.utils import parse_repository_tag
+
+from imgbuild.engine.connect import PLATFORM, Engine
+from imgbuild.engine.failures import cause, redact, translated
+from imgbuild.engine.leftovers import temporary_container
+from imgbuild.errors import BadInput, Failed
+
+_RUN_SETTINGS = ("Env", "Entrypoint", "Cmd", "User", "WorkingDir", "Volumes")
+_MOST_LINKS = 16
+
+
+@dataclass(frozen=True)
+class Image:
+    id: str  # differs between image stores
+    size_bytes: int  # unpacked
+    labels: Mapping[str, str] = field(hash=False)
+    tags: tuple[str, ...]
+    repo_digests: tuple[str, ...]
+    diff_ids: tuple[str, ...]
+    key: str  # 64 hex digits; the same wherever the same files run with the same settings
+    env: tuple[str, ...] = ()  # NAME=value
+    platform: str = PLATFORM
+
+
+def find(engine: Engine, reference: str) -> Image | None:
+    """The local image of that tag, digest or id."""
+    with translated(f"inspecting {reference}"):
+        try:
+            details = engine.api.inspect_image(_checked(reference))
+            return _image(details, _unpacked_size(engine, details))
+        except NotFound:
+            return None
+        except APIError as error:
+            if "reference format" in cause(error) or "must be lowercase" in cause(error):
+                raise BadInput(f"{reference!r} is not an image's name: {cause(error)}") from None
+            raise
+
+
+def labelled(engine: Engine, label: str) -> list[Image]:
+    """The images that have a label, given as NAME or NAME=VALUE. Untagged ones too."""
+    with translated("listing images"):
+        ids = dict.fromkeys(row["Id"] for row in engine.api.images(filters={"label": label}))
+    return [image for image_id in ids if (image := find(engine, image_id))]
+
+
+def tag(engine: Engine, image: str | Image, reference: str) -> None:
+    repository, name = parse_repository_tag(_checked(reference))
+    with translated(f"tagging {reference}"):
+        engine.api.tag(_name(image), repository, name, force=True)
+
+
+def untag(engine: Engine, reference: str) -> None:
+    """Removes that one tag, if it is there. The image goes only with its last tag."""
+    image = find(engine, reference)
+    # The engine would take an id, or the start of one, for the image itself.
+    if image and _with_tag(familiar(reference)) in image.tags:
+        with translated(f"removing the tag {reference}"), suppress(NotFound):
+            # Docker needs force where a container uses the image; Podman would remove that container.
+            engine.api.remove_image(reference, force=not engine.podman)
+
+
+def remove(engine: Engine, image: str | Image) -> None:
+    """Removes an image with all its tags. A missing one is fine; one that a container uses is refused."""
+    found = find(engine, _name(image))
+    if not found:
+        return
+    with translated(f"removing {found.tags[0] if found.tags else found.id}"), suppress(NotFound):
+        if users := engine.api.containers(all=True, filters={"ancestor": found.id}):
+            raise Failed(f"cannot remove {_name(image)}: the container {users[0]['Id'][:12]} uses it")
+        engine.api.remove_image(found.id, force=True)
+
+
+def read_file(engine: Engine, image: str | Image, path: str) -> bytes | None:
+    """A file of the image, through links; None if there is none. Nothing of the image is run."""
+    settings = {"Image": _name(image), "Entrypoint": ["none"], "HostConfig": {"NetworkMode": "none"}}
+    with translated(f"reading {path} in {_name(image)}"), temporary_container(engine, settings) as container:
+        for _ in range(_MOST_LINKS):
+            try:
+                chunks, status = engine.api.get_archive(container, path)
+            except APIError as error:
+                if (
+                    isinstance(error, NotFound)
+                    or "not a directory" in cause(error)
+                    or "links" in cause(error)
+                ):
+                    return None
+                raise
+            if status and status["mode"] >> 31:  # Go's mode bit for a directory
+                return None
+            with tarfile.open(fileobj=io.BytesIO(b"".join(chunks))) as archive:
+                member = archive.next()
+                if member is None or not member.issym():
+                    content = member and archive.extractfile(member)
+                    return content.read() if content else None
+            path = (status or {}).get("linkTarget") or posixpath.join(
+                posixpath.dirname(path), member.linkname
+            )
+    return None
+
+
+def import_tar(engine: Engine, archive: Path, reference: str, changes: Sequence[str] = ()) -> Image:
+    """Makes an image of a root file system. `changes` are Dockerfile lines, such as ENV and LABEL."""
+    repository, name = parse_repository_tag(_with_tag(_checked(reference)))
+    query = {"fromSrc": "-", "repo": f"{repository}:{name}", "changes": list(changes), "platform": PLATFORM}
+    api = engine.api
+    with archive.open("rb") as content, translated(f"importing {reference}"):
+        # docker-py's import_image can name no platform, and returns normally when the import fails.
+        response = api.post(
+            f"{api.base_url}/v{api.api_version}/images/create",
+            params=query,
+            data=content,
+            headers={"Content-Type": "application/x-tar"},
+            timeout=api.timeout,
+        )
+        events = [json.loads(line) for line in response.text.splitlines() if line.startswith("{")]
+    problems = [problem for event in events if (problem := event.get("error") or event.get("message"))]
+    image = find(engine, reference) if response.ok and not problems else None
+    if not image:
+        raise Failed(f"importing {reference} failed: {redact(problems[0] if problems else response.reason)}")
+    return image
+
+
+def familiar(reference: str) -> str:
+    """A name as Docker shows it. Podman spells out the registry, and puts local names under localhost/."""
+    for prefix in ("docker.io/library/", "docker.io/", "localhost/"):
+        if reference.startswith(prefix):
+            return reference.removeprefix(prefix)
+    return reference
+
+
+def content_key(diff_ids: Sequence[str], config: Mapping[str, Any]) -> str:
+    # Stores disagree on whether an unset value is absent, null or empty.
+    settings = {name: config[name] for name in _RUN_SETTINGS if config.get(name)}
+    return hashlib.sha256(json.dumps([list(diff_ids), settings], sort_keys=True).encode()).hexdigest()
+
+
+def _name(image: str | Image) -> str:
+    return image.id if isinstance(image, Image) else image
+
+
+def _checked(reference: str) -> str:
+    """A name becomes part of a URL's path, where these would name something else."""
+    if any(part in ("", ".", "..") for part in reference.split("/")):
+        raise BadInput(f"{redact(reference)!r} is not an image's name", "expected [REGISTRY/]NAME[:TAG]")
+    return reference
+
+
+def _with_tag(reference: str) -> str:
+    return reference if parse_repository_tag(reference)[1] else f"{reference}:latest"
+
+
+def _unpacked_size(engine: Engine, details: Mapping[str, Any]) -> int:
+    if engine.containerd_store:  # there, Size counts the compressed blobs
+        return sum(step["Size"] for step in engine.api.history(details["Id"]))
+    return int(details["Size"])
+
+
+def _image(details: Mapping[str, Any], size: int) -> Image:
+    config = details.get("Config") or {}
+    diff_ids = tuple(details["RootFS"].get("Layers") or ())
+    return Image(
+        id=details["Id"],
+        size_bytes=size,
+        labels=config.get("Labels") or {},
+        tags=tuple(sorted(map(familiar, details.get("RepoTags") or ()))),
+        repo_digests=tuple(sorted(map(familiar, details.get("RepoDigests") or ()))),
+        diff_ids=diff_ids,
+        key=content_key(diff_ids, config),
+        env=tuple(config.get("Env") or ()),
+        platform=f"{details.get('Os')}/{details.get('Architecture')}",
+    )

@@ -1,0 +1,17 @@
+"""What fetching an extension gives, whatever its kind."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Pin:
+    pin: str  # a git commit, or the sha256 of an archive, a wheel or a folder's content
+    version: str | None = None  # of an archive or a wheel
+
+
+@dataclass(frozen=True)
+class Fetched:
+    pin: Pin
+    root: Path  # the project is at root/subdirectory; never write here
+    files: tuple[str, ...]  # what to send to the build: sorted, relative to root; symlinks stay symlinks

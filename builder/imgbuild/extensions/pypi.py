@@ -1,0 +1,181 @@
+"""A source archive from a package index."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import requests
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+from pypi_simple import (
+    ACCEPT_ANY,
+    PYPI_SIMPLE_ENDPOINT,
+    DistributionPackage,
+    ProjectPage,
+    UnsupportedContentTypeError,
+    UnsupportedRepoVersionError,
+)
+from requests.adapters import HTTPAdapter, Retry
+
+from imgbuild.cell import Extension
+from imgbuild.errors import BadInput, Failed, Unavailable
+from imgbuild.extensions import archive, cache
+from imgbuild.extensions.credentials import public_url, scrub
+from imgbuild.extensions.fetched import Fetched, Pin
+from imgbuild.extensions.tree import sha256
+from imgbuild.settings import Settings
+
+TIMEOUT = (10.0, 60.0)  # seconds to connect, and of silence
+_RETRY = Retry(total=2, read=0, backoff_factor=0.2, status_forcelist=(502, 503, 504), raise_on_status=False)
+_Releases = list[tuple[Version, DistributionPackage]]
+
+
+def fetch(extension: Extension, settings: Settings, locked: Pin | None, python: str | None) -> Fetched:
+    if locked and (cached := cache.lookup(locked)):
+        return cached
+    requirement = _requirement(extension)
+    releases = _releases(requirement.name, settings)
+    package = _locked(releases, requirement, locked) if locked else _newest(releases, requirement, python)
+    expected = locked.pin if locked else package.digests.get("sha256", "").lower()
+    if expected and (cached := cache.lookup(Pin(expected, package.version))):
+        return cached
+    return cache.store(partial(_download, package, expected, "the lock" if locked else "the index", settings))
+
+
+def _requirement(extension: Extension) -> Requirement:
+    place = f"extension {extension.name}: {public_url(extension.location)!r}"
+    try:
+        requirement = Requirement(extension.location)
+    except InvalidRequirement:
+        raise BadInput(f"{place} is not a requirement", "write it like gsplat==1.4.0") from None
+    if requirement.url:
+        raise BadInput(f"{place} names a URL", "use `git:` for a repository, or unpack it and use `path:`")
+    return requirement
+
+
+def _index(settings: Settings) -> str:
+    return (settings.pypi_index or PYPI_SIMPLE_ENDPOINT).rstrip("/")
+
+
+def _releases(project: str, settings: Settings) -> _Releases:
+    url = f"{_index(settings)}/{canonicalize_name(project)}/"
+    with _get(url, settings, {"Accept": ACCEPT_ANY}) as response:
+        try:
+            page = ProjectPage.from_response(response, project)
+        except (ValueError, UnsupportedContentTypeError, UnsupportedRepoVersionError):
+            raise Unavailable(f"{public_url(url)} did not answer like a package index") from None
+    releases = []
+    for package in page.packages:
+        with suppress(InvalidVersion):
+            releases.append((Version(package.version or ""), package))
+    return releases
+
+
+def _newest(releases: _Releases, requirement: Requirement, python: str | None) -> DistributionPackage:
+    archives = [(version, package) for version, package in releases if package.package_type == "sdist"]
+    usable = {v: package for v, package in archives if not package.is_yanked and _admits(package, python)}
+    if fitting := list(requirement.specifier.filter(usable)):
+        return usable[max(fitting)]
+    newest = ", ".join(map(str, sorted(usable)[-5:]))
+    hints = [f"the newest source archives are of {newest}"] if usable else []
+    if unusable := [p for v, p in archives if requirement.specifier.contains(v, prereleases=True)]:
+        last = unusable[-1]
+        reason = "was yanked" if last.is_yanked else f"needs Python {last.requires_python}, not {python}"
+        raise BadInput(f"{requirement}: {last.filename} {reason}", *hints)
+    if any(requirement.specifier.contains(version, prereleases=True) for version, _ in releases):
+        raise BadInput(
+            f"{requirement} is published only as wheels, so there is nothing to compile",
+            "list it under `packages:` to install a wheel, or give its git URL",
+            *hints,
+        )
+    raise BadInput(f"no release fits {requirement}", *hints)
+
+
+def _admits(package: DistributionPackage, python: str | None) -> bool:
+    try:
+        needs = SpecifierSet(package.requires_python or "")
+    except InvalidSpecifier:
+        return True
+    # A cell names only a minor version, and gets a late patch release of it.
+    return python is None or needs.contains(python) or needs.contains(f"{python}.99")
+
+
+def _locked(releases: _Releases, requirement: Requirement, locked: Pin) -> DistributionPackage:
+    """By hash, else by version, as some mirrors list no hashes. A yanked release still serves its locks."""
+    archives = [package for _, package in releases if package.package_type == "sdist"]
+    by_hash = [package for package in archives if package.digests.get("sha256") == locked.pin]
+    by_version = [package for package in archives if package.version == locked.version]
+    if found := by_hash or by_version:
+        return found[-1]
+    raise BadInput(
+        f"the index has no source archive of {requirement.name} {locked.version}, which is locked",
+        "run `imgbuild lock --upgrade`, or use another index",
+    )
+
+
+def _download(
+    package: DistributionPackage, expected: str, witness: str, settings: Settings, tree: Path
+) -> Pin:
+    path = tree.with_name("archive")
+    with _get(package.url, settings, {"Accept-Encoding": "identity"}) as response, path.open("wb") as file:
+        file.writelines(response.iter_content(1 << 20))
+    actual = sha256(path)
+    if expected and actual != expected:
+        raise Failed(
+            f"{package.filename} is not the file that {witness} names",
+            f"expected sha256 {expected}",
+            f"received sha256 {actual}",
+        )
+    archive.unpack(path, package.filename, tree)
+    return Pin(actual, package.version)
+
+
+@contextmanager
+def _get(url: str, settings: Settings, headers: dict[str, str]) -> Iterator[requests.Response]:
+    index, shown = _index(settings), public_url(url)
+    # Given with each request, because REQUESTS_CA_BUNDLE would override a session's.
+    verify = str(settings.ca_bundle) if settings.ca_bundle else None
+    if verify and not Path(verify).exists():
+        raise BadInput(f"the CA bundle {verify} does not exist")
+    try:
+        with requests.Session() as session:
+            for scheme in ("http://", "https://"):
+                session.mount(scheme, HTTPAdapter(max_retries=_RETRY))
+            auth = _credentials(url, index)
+            response = session.get(
+                url, headers=headers, auth=auth, verify=verify, timeout=TIMEOUT, stream=True
+            )
+            with response:
+                _require_success(response, shown)
+                yield response
+    except ValueError:
+        raise BadInput(f"{shown} is not an http or https URL", "check the pypi_index setting") from None
+    except requests.RequestException as error:
+        raise Unavailable(f"cannot fetch {shown}", scrub(_root_cause(error), index)) from None
+
+
+def _credentials(url: str, index: str) -> tuple[str, str] | None:
+    """The index's own serve the files on its host, and no other."""
+    auth = requests.utils.get_auth_from_url(index)
+    same_host = urlsplit(public_url(url))[:2] == urlsplit(public_url(index))[:2]
+    return auth if same_host and any(auth) else None
+
+
+def _require_success(response: requests.Response, shown: str) -> None:
+    answer = f"{shown} answered {response.status_code} {response.reason}"
+    if response.status_code in (404, 410):
+        raise BadInput(answer, "check the extension's name, and the index")
+    if response.status_code in (401, 403):
+        raise BadInput(answer, "give credentials in the index's URL or in ~/.netrc")
+    if not response.ok:
+        raise Unavailable(answer)
+
+
+def _root_cause(error: BaseException) -> str:
+    while cause := error.__cause__ or error.__context__:
+        error = cause
+    return str(error)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from imgbuild.cli import listing
 from imgbuild.cli.output import say
 from imgbuild.errors import ImgbuildError
 
@@ -27,6 +28,10 @@ def _root(
     ] = False,
 ) -> None:
     """Builds GPU images in which CUDA extensions compile the first time."""
+
+
+app.command("list")(listing.list_cells)
+app.command("schema")(listing.schema)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""The JSON Schema of matrix.yaml. It serves editors; the reader has the last word, and allows more spellings."""
+"""The JSON Schema of matrix.yaml, for editors. The reader has the last word, and allows more spellings."""
 
 from collections.abc import Iterable
 from typing import Any

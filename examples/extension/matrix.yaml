@@ -1,0 +1,7 @@
+version: 1
+cells:
+  - name: example-extension
+    cuda: 12.1
+    torch: 2.4.1
+    archs: [8.6]
+    extensions: [.]

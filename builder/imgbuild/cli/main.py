@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from imgbuild.cli import listing
+from imgbuild.cli import engine, listing
 from imgbuild.cli.output import say
 from imgbuild.errors import ImgbuildError
 
@@ -32,6 +32,9 @@ def _root(
 
 app.command("list")(listing.list_cells)
 app.command("schema")(listing.schema)
+
+
+app.add_typer(engine.app, name="engine")
 
 
 def main() -> None:

@@ -62,6 +62,10 @@ class Engine:
         return any("podman" in part["Name"].lower() for part in self.about.get("Components") or ())
 
     @property
+    def product(self) -> str:
+        return "Podman" if self.podman else "Docker"
+
+    @property
     def private(self) -> bool:
         return PRIVATE_LABEL in (self.info.get("Labels") or ())
 
@@ -107,6 +111,17 @@ class Engine:
             return shutil.disk_usage(self.info["DockerRootDir"]).free
         except (OSError, KeyError):
             return None
+
+    def summary(self) -> dict[str, object]:
+        """The engine as `engine status --json` shows it."""
+        return {
+            "host": self.host,
+            "version": self.version,
+            "product": self.product,
+            "private": self.private,
+            "rootless": self.rootless,
+            "containerd_store": self.containerd_store,
+        }
 
     def cli_env(self) -> dict[str, str]:
         """This process's environment, changed so that the docker and podman commands use this engine."""

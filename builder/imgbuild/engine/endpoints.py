@@ -36,13 +36,13 @@ def private_folder() -> Path:
     return (data_dir() / "engine").resolve()
 
 
-def private_run_folder() -> Path:
+def private_run_folder(folder: Path) -> Path:
     """Its sockets, whose paths may have 107 bytes at most. No other user can take a name under /run first."""
-    return Path("/run") / f"imgbuild-{hashlib.sha256(os.fsencode(private_folder())).hexdigest()[:10]}"
+    return Path("/run") / f"imgbuild-{hashlib.sha256(os.fsencode(folder)).hexdigest()[:10]}"
 
 
-def private_endpoint() -> Endpoint:
-    return Endpoint(f"unix://{private_run_folder() / 'docker.sock'}", "the private engine")
+def private_endpoint(folder: Path) -> Endpoint:
+    return Endpoint(f"unix://{private_run_folder(folder) / 'docker.sock'}", "the private engine")
 
 
 def demanded() -> Endpoint | None:
@@ -63,7 +63,7 @@ def candidates() -> list[Endpoint]:
         Endpoint(f"unix://{run / 'docker.sock'}", "rootless Docker"),
         Endpoint(f"unix://{run / 'podman' / 'podman.sock'}", "rootless Podman"),
         Endpoint(f"unix://{SYSTEM_PODMAN_SOCKET}", "Podman"),
-        private_endpoint(),
+        private_endpoint(private_folder()),
     ]
 
 

@@ -40,7 +40,7 @@ def find(engine: Engine, reference: str) -> Image | None:
     """The local image of that tag, digest or id."""
     with translated(f"inspecting {reference}"):
         try:
-            details = engine.api.inspect_image(_checked(reference))
+            details = engine.api.inspect_image(_checked(reference))  # type: ignore[no-untyped-call]
             return _image(details, _unpacked_size(engine, details))
         except NotFound:
             return None
@@ -165,7 +165,8 @@ def _with_tag(reference: str) -> str:
 
 def _unpacked_size(engine: Engine, details: Mapping[str, Any]) -> int:
     if engine.containerd_store:  # there, Size counts the compressed blobs
-        return sum(step["Size"] for step in engine.api.history(details["Id"]))
+        history = engine.api.history(details["Id"])  # type: ignore[no-untyped-call]
+        return sum(step["Size"] for step in history)
     return int(details["Size"])
 
 

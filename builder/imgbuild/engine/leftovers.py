@@ -16,6 +16,7 @@ from typing import Any
 
 from docker.errors import APIError, NotFound
 
+from imgbuild.engine import host
 from imgbuild.engine.connect import Engine, connect
 from imgbuild.engine.failures import translated
 from imgbuild.errors import ImgbuildError
@@ -33,11 +34,12 @@ def temporary_container(engine: Engine, settings: Mapping[str, Any]) -> Iterator
     """Creates a container from the API's settings, and yields its name."""
     sweep(engine)
     name = f"imgbuild-{uuid.uuid4().hex[:12]}"
+    labelled = {**settings, "Labels": {OWNER_LABEL: _owner()}}
     with _watchdog(engine, name):
         patience = _CREATION_SECONDS
         try:
             try:
-                engine.api.create_container_from_config({**settings, "Labels": {OWNER_LABEL: _owner()}}, name)
+                engine.api.create_container_from_config(labelled, name)  # type: ignore[no-untyped-call]
             except APIError:
                 patience = 0
                 raise
@@ -78,11 +80,8 @@ def _owner() -> str:
 
 
 def _start_time(pid: int) -> str | None:
-    try:
-        state, *fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].decode().split()
-    except OSError:
-        return None
-    return None if state == "Z" else fields[18]
+    process = host.process(pid)
+    return str(process.started) if process else None
 
 
 def _remove(engine: Engine, name: str, patience: float = 0) -> None:

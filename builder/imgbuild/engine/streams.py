@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from docker.transport.sshconn import SSHSocket
-
 from imgbuild.engine.connect import Engine
 
 STDOUT, STDERR = 1, 2
@@ -42,8 +40,8 @@ class Streams:
             data = data[self._socket.send(data) :]
 
     def end_input(self) -> None:
-        if isinstance(self._socket, SSHSocket):
-            self._socket.proc.stdin.close()  # type: ignore[attr-defined]
+        if ssh := getattr(self._socket, "proc", None):
+            ssh.stdin.close()
         else:
             self._shut_down(socket.SHUT_WR)
 

@@ -1,0 +1,101 @@
+# One cell's way from its lock to its tags. It is a workflow of its own so that no cell waits for another.
+name: Cell
+
+on:
+  workflow_call:
+    inputs:
+      cell:
+        type: string
+        required: true
+      repository:
+        type: string
+        required: true
+
+permissions: {}
+
+env:
+  CELL: ${{ inputs.cell }}
+  IMGBUILD_REPOSITORY: ${{ inputs.repository }}
+
+jobs:
+  build:
+    name: Build
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    permissions:
+      contents: read
+      packages: write # to push the candidate
+      id-token: write # to sign the provenance
+      attestations: write # to store it
+    steps:
+      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/free-disk
+      - uses: ./.github/actions/setup
+      - uses: docker/login-action@5e57cd118135c172c3672efd75eb46360885c0ef # v3.6.0
+        with:
+          registry: ghcr.io
+          username: ${{ github.actor }}
+          password: ${{ github.token }}
+      - name: Build and smoke-test
+        run: imgbuild build --cell "$CELL"
+      - name: Push the candidate
+        id: push
+        run: imgbuild push --candidate --cell "$CELL"
+      - name: Sign its provenance
+        # An image that was there already is another run's work.
+        if: steps.push.outputs.status == 'pushed'
+        uses: actions/attest-build-provenance@977bb373ede98d70efdf65b84cb5f73e068dcc2a # v3.0.0
+        with:
+          subject-name: ${{ inputs.repository }}
+          subject-digest: ${{ steps.push.outputs.digest }}
+          push-to-registry: true
+
+  gpu:
+    name: Test on a GPU
+    needs: build
+    if: vars.GPU_RUNNER != ''
+    runs-on: ${{ vars.GPU_RUNNER }}
+    timeout-minutes: 60
+    permissions:
+      contents: read
+      packages: write # to add the report
+    steps:
+      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/setup
+      - uses: docker/login-action@5e57cd118135c172c3672efd75eb46360885c0ef # v3.6.0
+        with:
+          registry: ghcr.io
+          username: ${{ github.actor }}
+          password: ${{ github.token }}
+      - run: imgbuild pull --candidate --cell "$CELL"
+      - run: imgbuild test --gpu require --cell "$CELL"
+      - name: Add the report
+        run: imgbuild push --candidate --cell "$CELL"
+
+  promote:
+    name: Promote
+    needs: [build, gpu]
+    if: ${{ !cancelled() && needs.build.result == 'success' && (vars.GPU_RUNNER == '' || needs.gpu.result == 'success') }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    permissions:
+      contents: read
+      packages: write # to move the tags
+    steps:
+      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/setup
+      - uses: docker/login-action@5e57cd118135c172c3672efd75eb46360885c0ef # v3.6.0
+        with:
+          registry: ghcr.io
+          username: ${{ github.actor }}
+          password: ${{ github.token }}
+      - if: vars.GPU_RUNNER != ''
+        run: imgbuild promote --require-gpu --cell "$CELL"
+      - if: vars.GPU_RUNNER == ''
+        run: imgbuild promote --cell "$CELL"

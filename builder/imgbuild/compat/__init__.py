@@ -1,1 +1,1 @@
-"""What works with what: sourced facts and the rules over them."""
+"""What works with what: the facts (data/), the defaults that complete a cell, and the rules that judge it."""

@@ -1,0 +1,93 @@
+"""Known bad pairs: one matcher for every row of data/bad_pairs.json."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from packaging.specifiers import SpecifierSet
+
+from imgbuild.cell import Cell, Pairs
+from imgbuild.compat.bases import describe
+from imgbuild.compat.builds import build_of
+from imgbuild.compat.tables import table
+
+Effect = Literal["refuse", "warn", "pin", "conda-pin"]
+
+# Conditions on these are names; on all others, version specifiers.
+_NAMED = ("package", "source")
+_LABELS = {"arch": "architecture", "cudnn": "cuDNN", "cuda": "CUDA", "python": "Python", "source": "from"}
+
+
+@dataclass(frozen=True)
+class BadPair:
+    id: str
+    when: Pairs
+    effect: Effect
+    symptom: str
+    cure: str
+
+
+@dataclass(frozen=True)
+class Hit:
+    pair: BadPair
+    matched: Pairs  # (fact, the cell's value)
+
+    @property
+    def message(self) -> str:
+        facts = (value if f == "package" else f"{_LABELS.get(f, f)} {value}" for f, value in self.matched)
+        return f"{' with '.join(facts)}: {self.pair.symptom}; {self.pair.cure}"
+
+
+@cache
+def bad_pairs() -> tuple[BadPair, ...]:
+    return tuple(
+        BadPair(row["id"], tuple(row["when"].items()), row["effect"], row["symptom"], row["cure"])
+        for row in table("bad_pairs")["rows"]
+    )
+
+
+def hits(cell: Cell) -> list[Hit]:
+    facts = _facts(cell)
+    return [Hit(pair, matched) for pair in bad_pairs() if (matched := _match(pair, facts))]
+
+
+def _match(pair: BadPair, facts: dict[str, tuple[str, ...]]) -> Pairs:
+    matched = []
+    for fact, condition in pair.when:
+        value = _first_meeting(condition, facts.get(fact, ()), fact in _NAMED)
+        if value is None:
+            return ()
+        matched.append((fact, value))
+    return tuple(matched)
+
+
+@cache
+def _first_meeting(condition: str, values: tuple[str, ...], named: bool) -> str | None:
+    if named:
+        return condition if condition in values else None
+    return next((value for value in values if SpecifierSet(condition).contains(value.rstrip("af"))), None)
+
+
+def _facts(cell: Cell) -> dict[str, tuple[str, ...]]:
+    build, glibc = build_of(cell), describe(cell.base).glibc
+    return {
+        "cuda": (cell.cuda,),
+        "nvcc": (cell.nvcc,),
+        "gcc": (cell.gcc,),
+        "python": (cell.python,),
+        "cudnn": (cell.cudnn,),
+        "arch": cell.archs,
+        "glibc": (glibc,) if glibc else (),
+        "source": (build.source,) if build else (),
+        "package": _package_names(cell),
+        **({cell.framework.name: (cell.framework.version,)} if cell.framework else {}),
+    }
+
+
+def _package_names(cell: Cell) -> tuple[str, ...]:
+    """An extension counts by its name, and by the last part of its URL or path."""
+    extensions = cell.extras.extensions
+    texts = [*cell.extras.packages, *(e.name for e in extensions)]
+    texts += [e.location.rstrip("/").rpartition("/")[2] for e in extensions]
+    return tuple(re.split(r"[^a-z0-9-]", text.lower().replace("_", "-"))[0] for text in texts)

@@ -1,0 +1,47 @@
+"""Which published build a cell gets, and what its pair of CUDA and framework defaults to."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from imgbuild.cell import Cell, Framework
+from imgbuild.compat.releases import Build, builds, release, toolkit
+from imgbuild.compat.tables import table
+
+
+@dataclass(frozen=True)
+class PairDefaults:
+    python: str
+    gcc: str
+    cudnn: str
+
+
+@cache
+def pair_defaults(cuda: str, framework: Framework | None) -> PairDefaults:
+    kit = toolkit(cuda)
+    if framework is None:
+        return PairDefaults(
+            table("bases")["conda_forge"]["default_python"], kit.default_gcc, kit.default_cudnn
+        )
+    for build in builds(cuda, framework):
+        return PairDefaults(build.default_python, build.default_gcc or kit.default_gcc, build.promised_cudnn)
+    return PairDefaults(release(framework).default_python, kit.default_gcc, kit.default_cudnn)
+
+
+def from_source(cell: Cell) -> bool:
+    """Whether the user's own build replaces the published framework."""
+    framework = cell.framework
+    return framework is not None and any(own.name == framework.name for own in cell.extras.build_from)
+
+
+def build_of(cell: Cell) -> Build | None:
+    """The preferred build that has the cell's Python, else the preferred one, which the rules then refuse.
+
+    Under a build of one's own it is PyPI's or none: that one is locked only for its dependencies.
+    """
+    if cell.framework is None:
+        return None
+    published = builds(cell.cuda, cell.framework)
+    fitting = [build for build in published if cell.python in build.pythons]
+    if from_source(cell):
+        return next((build for build in fitting if build.source == "pypi"), None)
+    return next(iter(fitting or published), None)

@@ -1,0 +1,38 @@
+"""Which NVIDIA driver a cell needs."""
+
+import re
+
+from imgbuild.cell import Cell
+from imgbuild.compat.archs import serves
+from imgbuild.compat.gpus import find_gpu
+from imgbuild.compat.releases import toolkit
+from imgbuild.compat.versions import older
+from imgbuild.errors import BadInput
+
+_DRIVER = re.compile(r"[rR]?([0-9]{3,4}(\.[0-9]{1,4}){0,2})")
+
+
+def driver_floor(cuda: str) -> str:
+    """The oldest driver that runs this CUDA's native code."""
+    return toolkit(cuda).driver_floor or toolkit_driver(cuda)
+
+
+def toolkit_driver(cuda: str) -> str:
+    """The driver that this CUDA came with: the oldest that can compile its PTX."""
+    return toolkit(cuda).toolkit_driver
+
+
+def driver_problem(cell: Cell, driver: str) -> str | None:
+    """Why the cell cannot run under this driver, on the GPUs that it lists."""
+    found = _DRIVER.fullmatch(driver.strip())
+    if not found:
+        raise BadInput(
+            f"{driver!r} is not a driver version", "write it as nvidia-smi does, such as 535.104.05"
+        )
+    version, floor, for_ptx = found[1], driver_floor(cell.cuda), toolkit_driver(cell.cuda)
+    if older(version, floor):
+        return f"CUDA {cell.cuda} needs driver {floor} or newer, and this one is {version}"
+    by_ptx = [name for name in cell.gpus if serves(cell, find_gpu(name).arch) == "ptx"]
+    if by_ptx and older(version, for_ptx):
+        return f"only PTX serves {', '.join(by_ptx)}; that needs driver {for_ptx}, and this one is {version}"
+    return None

@@ -1,0 +1,253 @@
+"""The rules. Each looks at a cell and yields what it finds; none stops another."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from imgbuild.cell import Cell, FrameworkName
+from imgbuild.compat import archs, catalog
+from imgbuild.compat.bad_pairs import hits
+from imgbuild.compat.bases import describe
+from imgbuild.compat.builds import build_of, from_source
+from imgbuild.compat.drivers import toolkit_driver
+from imgbuild.compat.gpus import find_gpu
+from imgbuild.compat.releases import is_newer, known, release, toolkit, toolkits
+from imgbuild.compat.tables import table, words
+from imgbuild.compat.versions import agree, first, major, numbers
+
+
+@dataclass(frozen=True)
+class Finding:
+    # "unknown" is past the end of the data: a refusal, or with --allow-unknown a warning.
+    level: Literal["refuse", "warn", "unknown"]
+    rule: str
+    message: str
+
+
+Findings = Iterator[Finding]
+
+
+def findings(cell: Cell) -> Findings:
+    for rule in (
+        _releases,
+        _build,
+        _python,
+        _cudnn,
+        _nvcc,
+        _gcc,
+        _base,
+        _nvidia_base,
+        _gpus,
+        _archs,
+        _bad_pairs,
+    ):
+        yield from rule(cell)
+
+
+def _named(cell: Cell) -> str:
+    assert cell.framework
+    return f"{cell.framework.name} {cell.framework.version}"
+
+
+def _releases(cell: Cell) -> Findings:
+    for version in dict.fromkeys((cell.cuda, cell.nvcc)):
+        yield from _release(None, version)
+    if cell.framework:
+        yield from _release(cell.framework.name, cell.framework.version)
+
+
+def _release(name: FrameworkName | None, version: str) -> Findings:
+    versions, label = known(name), name or "CUDA"
+    if is_newer(version, name):
+        message = f"{label} {version} is newer than imgbuild's data, which ends at {versions[-1]}"
+        yield Finding("unknown", "unknown-release", message)
+    elif numbers(version) < numbers(versions[0]):
+        yield Finding("refuse", "release", f"{label} {version} is too old: imgbuild starts at {versions[0]}")
+    elif version not in versions:
+        after = next(index for index, other in enumerate(versions) if numbers(other) > numbers(version))
+        nearest = " and ".join(versions[after - 1 : after + 1])
+        yield Finding("refuse", "release", f"there is no {label} {version}; the nearest are {nearest}")
+
+
+def _build(cell: Cell) -> Findings:
+    if cell.framework is None or from_source(cell):
+        return
+    build, row = build_of(cell), release(cell.framework)
+    if build is None and row.version == cell.framework.version:
+        published = ", ".join(dict.fromkeys(other.cuda for other in row.builds))
+        yield Finding(
+            "refuse", "build", f"{_named(cell)} has no build for CUDA {cell.cuda}, only for {published}"
+        )
+    elif build and not build.confirmed:
+        message = (
+            f"a build of {_named(cell)} for CUDA {cell.cuda} is likely but not confirmed; locking will tell"
+        )
+        yield Finding("warn", "build", message)
+
+
+def _python(cell: Cell) -> Findings:
+    installable = catalog.pythons(cell.cuda, None)
+    bound = cell.framework is not None and not from_source(cell)
+    offered = _offered_pythons(cell) if bound else installable
+    if cell.python in offered:
+        yield from _companions(cell)
+    elif bound:
+        message = (
+            f"{_named(cell)} for CUDA {cell.cuda} works with Python {', '.join(offered)}, not {cell.python}"
+        )
+        assert cell.framework
+        untried = is_newer(cell.framework.version, cell.framework.name)
+        newer = untried and numbers(cell.python) > numbers(offered[-1])
+        yield Finding("unknown" if newer else "refuse", "python", message)
+    else:
+        message = f"imgbuild installs Python {installable[0]} to {installable[-1]}, not {cell.python}"
+        newer = numbers(cell.python) > numbers(installable[-1])
+        yield Finding("unknown" if newer else "refuse", "python", message)
+
+
+def _offered_pythons(cell: Cell) -> tuple[str, ...]:
+    assert cell.framework
+    return catalog.pythons(cell.cuda, cell.framework) or release(cell.framework).pythons
+
+
+def _companions(cell: Cell) -> Findings:
+    build = build_of(cell)
+    if cell.framework and build and build.source != "conda":
+        missing = [package for package, python in release(cell.framework).lacks if python == cell.python]
+        if missing:
+            message = f"the image gets no {' or '.join(missing)}: there is no wheel for Python {cell.python}"
+            yield Finding("warn", "companions", message)
+
+
+def _cudnn(cell: Cell) -> Findings:
+    build, available = build_of(cell), toolkit(cell.cuda).cudnn
+    if build and not agree(cell.cudnn, build.cudnn):
+        message = (
+            f"{_named(cell)} needs cuDNN {first(build.cudnn, 2)}, not {cell.cudnn}; an image has one copy"
+        )
+        yield Finding("refuse", "cudnn", message)
+    elif not build and major(cell.cudnn) not in available:
+        message = f"CUDA {cell.cuda} has cuDNN {' and '.join(available)}, not {cell.cudnn}"
+        newer = is_newer(cell.cuda, None) and numbers(cell.cudnn) > numbers(available[-1])
+        yield Finding("unknown" if newer else "refuse", "cudnn", message)
+
+
+def _nvcc(cell: Cell) -> Findings:
+    if major(cell.nvcc) != major(cell.cuda):
+        message = f"nvcc {cell.nvcc} cannot compile for CUDA {cell.cuda}: the major versions must be the same"
+        yield Finding("refuse", "nvcc", message)
+    elif cell.nvcc != cell.cuda:
+        message = (
+            f"nvcc {cell.nvcc} compiles against CUDA {cell.cuda}'s libraries, which may lack what it calls"
+        )
+        yield Finding("warn", "nvcc", message)
+    if cell.nvcc in toolkits() and toolkit(cell.nvcc).nvcc == "base":
+        yield _only_in_a_base(cell)
+
+
+def _only_in_a_base(cell: Cell) -> Finding:
+    base = describe(cell.base)
+    only = f"only an nvidia/cuda devel base has nvcc {cell.nvcc}"
+    packaged = [v for v, kit in toolkits().items() if major(v) == major(cell.nvcc) and kit.nvcc != "base"]
+    way_out = f"; `nvcc: {packaged[-1]}` needs no such base" if packaged else ""
+    if not base.recognised:
+        return Finding("warn", "nvcc-source", f"{only}; {cell.base} must have it in /usr/local/cuda{way_out}")
+    if base.cuda is None:
+        return Finding("refuse", "nvcc-source", f"{only}, and the base is {cell.base}{way_out}")
+    return Finding("warn", "nvcc-source", f"{only}, so the build needs {cell.base}{way_out}")
+
+
+def _gcc(cell: Cell) -> Findings:
+    gcc, newest = int(cell.gcc), toolkit(cell.nvcc).max_gcc
+    if gcc > newest:
+        level: Literal["unknown", "refuse"] = "unknown" if is_newer(cell.nvcc, None) else "refuse"
+        yield Finding(level, "gcc", f"nvcc {cell.nvcc} accepts gcc up to {newest}")
+    elif cell.gcc not in (*describe(cell.base).gcc, *words(table("bases")["conda_forge"], "gcc")):
+        yield Finding("refuse", "gcc", f"neither {cell.base} nor conda-forge has gcc {gcc}")
+    if cell.framework and gcc < (oldest := release(cell.framework).min_gcc):
+        yield Finding("refuse", "gcc", f"{_named(cell)} needs gcc {oldest} or later")
+
+
+def _base(cell: Cell) -> Findings:
+    base = describe(cell.base)
+    if not base.has_apt:
+        yield Finding("refuse", "base", f"{cell.base} is not a Debian or Ubuntu image")
+    needed = release(cell.framework).glibc if cell.framework and not from_source(cell) else None
+    if needed and base.glibc and numbers(base.glibc) < numbers(needed):
+        yield Finding(
+            "refuse", "glibc", f"{_named(cell)} needs glibc {needed}, and {cell.base} has {base.glibc}"
+        )
+
+
+def _nvidia_base(cell: Cell) -> Findings:
+    base = describe(cell.base)
+    if base.cuda is None:
+        return
+    if base.flavour != "devel":
+        yield Finding("refuse", "base", f"{cell.base} has no nvcc; use its devel flavour")
+    if base.cuda != cell.nvcc:
+        yield Finding(
+            "refuse", "base", f"{cell.base} has CUDA {base.cuda}, and the cell needs nvcc {cell.nvcc}"
+        )
+    if base.cudnn and base.cudnn != major(cell.cudnn):
+        message = f"{cell.base} has cuDNN {base.cudnn}, and the cell's is {cell.cudnn}"
+        # torch loads its own whatever the base holds.
+        yield Finding("warn" if cell.torch else "refuse", "base-cudnn", message)
+
+
+def _gpus(cell: Cell) -> Findings:
+    for gpu in map(find_gpu, cell.gpus):
+        label = f"{gpu.name} ({gpu.arch})"
+        if archs.target(cell, gpu.arch) is None:
+            yield Finding("refuse", "gpu", _why_no_target(cell, gpu.arch, label))
+        yield from _framework_code(cell, gpu.arch, label, "gpu")
+        if gpu.needs_arm:
+            yield Finding("warn", "gpu-host", f"{gpu.name} comes with an Arm CPU, and images are linux/amd64")
+
+
+def _archs(cell: Cell) -> Findings:
+    """Those that no listed GPU accounts for."""
+    of_gpus = {archs.target(cell, gpu.arch) or gpu.arch for gpu in map(find_gpu, cell.gpus)}
+    for arch in (arch for arch in cell.archs if arch not in of_gpus):
+        label, instead = f"architecture {arch}", archs.target(cell, arch)
+        if instead is None:
+            yield Finding("refuse", "arch", _why_no_target(cell, arch, label))
+        elif instead != arch:
+            yield Finding("refuse", "arch", f"{_rejecter(cell, arch)} does not take {label}; use {instead}")
+        yield from _framework_code(cell, arch, label, "arch")
+
+
+def _rejecter(cell: Cell, arch: str) -> str:
+    compiles = arch in toolkit(cell.nvcc).archs
+    return f"the extension builder of {_named(cell)}" if compiles else f"nvcc {cell.nvcc}"
+
+
+def _why_no_target(cell: Cell, arch: str, label: str) -> str:
+    oldest = archs.min_cuda(arch)
+    if oldest is None:
+        return f"no known CUDA has {label}"
+    if min(numbers(cell.cuda), numbers(cell.nvcc)) < numbers(oldest):
+        return f"{label} needs CUDA {oldest} or later"
+    return f"{_rejecter(cell, arch)} cannot compile for {label}"
+
+
+def _framework_code(cell: Cell, arch: str, label: str, rule: str) -> Findings:
+    service, build = archs.framework_serves(cell, arch), build_of(cell)
+    if service == "native" or build is None:
+        return
+    subject = f"{_named(cell)} for CUDA {cell.cuda}"
+    if service is None:
+        has = ", ".join(build.archs) if build.archs else f"up to {build.max_arch}"
+        yield Finding("refuse", rule, f"{subject} has no code for {label}, only for {has}")
+    elif archs.target(cell, arch):
+        driver = toolkit_driver(cell.cuda)
+        message = (
+            f"{subject} has only PTX for {label}: the first run is slow, and needs driver {driver} or newer"
+        )
+        yield Finding("warn", "ptx", message)
+
+
+def _bad_pairs(cell: Cell) -> Findings:
+    for hit in hits(cell):
+        if hit.pair.effect in ("refuse", "warn"):
+            yield Finding("refuse" if hit.pair.effect == "refuse" else "warn", hit.pair.id, hit.message)

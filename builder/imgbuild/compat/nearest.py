@@ -1,0 +1,149 @@
+"""Finds the nearest cell that works.
+
+An id cannot change GPUs, architectures or a base, so a suggestion must work with those that the cell has.
+It keeps the framework's release if it can, then the CUDA, then each choice that is not a default.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+
+from imgbuild.cell import Cell, Extension, Extras, Framework, FrameworkName, Request
+from imgbuild.compat import catalog
+from imgbuild.compat.builds import from_source, pair_defaults
+from imgbuild.compat.defaults import chosen_archs, complete, default_base
+from imgbuild.compat.findings import findings
+from imgbuild.compat.gpus import find_gpu
+from imgbuild.compat.ids import cell_id
+from imgbuild.compat.releases import known, release, toolkit
+from imgbuild.compat.versions import major, numbers
+
+
+def nearest(cell: Cell) -> str | None:
+    found = _nearest_pair(_fixed(cell))
+    if found is None:
+        return None
+    defaults = pair_defaults(cell.cuda, cell.framework)
+    if cell.nvcc != cell.cuda:
+        found = _with_nvcc(found, cell.nvcc)
+    if major(cell.cudnn) != major(defaults.cudnn):
+        found = _with_cudnn(found, major(cell.cudnn))
+    if cell.python != defaults.python:
+        found = _with_python(found, cell.python)
+    if cell.gcc != defaults.gcc:
+        found = _with_gcc(found, cell.gcc)
+    suggestion = _id_if_working(found)
+    return None if suggestion == cell_id(cell) else suggestion
+
+
+def _fixed(cell: Cell) -> Request:
+    """The cell's pair and what an id cannot change, and no more, so that many cells share the search."""
+    own = (Extension(cell.framework.name, "wheel", ""),) if cell.framework and from_source(cell) else ()
+    implied = chosen_archs(cell)
+    return Request(
+        cell.cuda,
+        cell.framework,
+        archs=()
+        if cell.archs == implied
+        else tuple(a for a in cell.archs if not cell.gpus or a not in implied),
+        gpus=tuple(sorted({find_gpu(name).arch for name in cell.gpus})),
+        base=None if cell.base == default_base(cell.nvcc, cell.cudnn) else cell.base,
+        extras=Extras(build_from=own),
+    )
+
+
+@cache
+def _id_if_working(request: Request) -> str | None:
+    cell = complete(request)
+    return cell.id if all(finding.level == "warn" for finding in findings(cell)) else None
+
+
+def _first_working(requests: Iterable[Request]) -> Request | None:
+    return next(filter(_id_if_working, requests), None)
+
+
+@cache
+def _nearest_pair(fixed: Request) -> Request | None:
+    pairs = _pairs_by_distance(fixed.cuda, fixed.framework, bool(fixed.extras.build_from))
+    return next(
+        filter(None, (_workable(cuda, framework, _unpaired(fixed)) for cuda, framework in pairs)), None
+    )
+
+
+@cache
+def _unpaired(fixed: Request) -> Request:
+    return replace(fixed, cuda="", framework=None)
+
+
+@cache
+def _workable(cuda: str, framework: Framework | None, fixed: Request) -> Request | None:
+    request = replace(fixed, cuda=cuda, framework=framework)
+    # A base of one's own may rule out the pair's default cuDNN, or need an nvcc that comes as a package.
+    cudnns = toolkit(cuda).cudnn if fixed.base and not framework else ()
+    nvccs = _minors(cuda) if fixed.base and toolkit(cuda).nvcc == "base" else ()
+    others = [*(replace(request, cudnn=c) for c in cudnns), *(replace(request, nvcc=n) for n in nvccs)]
+    return _first_working([request, *others])
+
+
+def _minors(cuda: str) -> list[str]:
+    return [other for other in reversed(known(None)) if major(other) == major(cuda)]
+
+
+@cache
+def _pairs_by_distance(
+    cuda: str, framework: Framework | None, any_cuda: bool
+) -> list[tuple[str, Framework | None]]:
+    pairs = list(catalog.pairs(framework.name if framework else None))
+    if framework and any_cuda:
+        pairs += [(other, framework) for other in known(None)]
+
+    def distance(pair: tuple[str, Framework | None]) -> tuple[object, ...]:
+        return (*_release_distance(pair[1], framework), _distance(pair[0], cuda))
+
+    return sorted(pairs, key=distance)
+
+
+def _release_distance(one: Framework | None, other: Framework | None) -> tuple[int, int]:
+    """In series, of which 2.0 follows 1.13, then in patches."""
+    if one is None or other is None:
+        return 0, 0
+    series = _series(one.name)
+    steps = series.index(numbers(one.version)[:2]) - series.index(numbers(release(other).version)[:2])
+    patch = numbers(one.version)[2]
+    same_series = numbers(one.version)[:2] == numbers(other.version)[:2]
+    return abs(steps), abs(patch - numbers(other.version)[2]) if same_series else -patch
+
+
+@cache
+def _series(name: FrameworkName) -> list[tuple[int, ...]]:
+    return sorted({numbers(version)[:2] for version in known(name)})
+
+
+def _distance(one: str, other: str) -> tuple[int, ...]:
+    """Of two that are equally near, the newer is nearer."""
+    a, b = (sum(part * 100 ** (1 - place) for place, part in enumerate(numbers(v))) for v in (one, other))
+    return abs(a - b), -a
+
+
+@cache
+def _with_nvcc(request: Request, nvcc: str) -> Request:
+    return _first_working([replace(request, nvcc=nvcc)]) or request
+
+
+@cache
+def _with_cudnn(request: Request, cudnn: str) -> Request:
+    return _first_working([replace(request, cudnn=cudnn)]) or request
+
+
+@cache
+def _with_python(request: Request, python: str) -> Request:
+    offered = catalog.pythons(request.cuda, None if request.extras.build_from else request.framework)
+    by_distance = sorted(offered, key=lambda other: _distance(other, python))
+    return _first_working(replace(request, python=other) for other in by_distance) or request
+
+
+@cache
+def _with_gcc(request: Request, gcc: str) -> Request:
+    offered = range(toolkit(request.nvcc or request.cuda).max_gcc, 4, -1)
+    by_distance = sorted(offered, key=lambda other: abs(other - int(gcc)))
+    return _first_working(replace(request, gcc=str(other)) for other in by_distance) or request

@@ -1,0 +1,168 @@
+"""CUDA releases, framework releases and their published builds, as values."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Literal
+
+from imgbuild.cell import Framework, FrameworkName, Pairs
+from imgbuild.compat.tables import Row, table, verified, words
+from imgbuild.compat.versions import first, major, numbers
+
+FRAMEWORKS: tuple[FrameworkName, ...] = ("torch", "mxnet", "jittor")
+
+NvccSource = Literal["conda", "pypi", "debian", "base"]
+FrameworkSource = Literal["pypi", "conda", "torch-index"]
+
+
+@dataclass(frozen=True)
+class Toolkit:
+    version: str
+    nvcc: NvccSource
+    libraries: Literal["wheels", "conda"]  # where no framework brings them
+    max_gcc: int
+    default_gcc: str
+    cudnn: tuple[str, ...]  # the majors that exist for it
+    default_cudnn: str
+    max_cxx: int
+    driver_floor: str | None  # None: no minor-version compatibility
+    toolkit_driver: str
+    archs: tuple[str, ...]
+    image: str | None  # the default base where only a base has this nvcc; {cudnn} stands for the major
+
+
+@dataclass(frozen=True)
+class Build:
+    cuda: str
+    source: FrameworkSource
+    confirmed: bool  # that it was published
+    cudnn: str
+    cudnn_verified: bool
+    archs: tuple[str, ...] | None  # None: compiled on the spot, for anything up to max_arch
+    ptx: tuple[str, ...]
+    max_arch: str | None
+    bundled: bool  # its CUDA libraries are inside the wheel, without headers
+    pythons: tuple[str, ...]
+    default_python: str
+    default_gcc: str | None
+    packages: Pairs  # (name, version); the framework first. No version: the solver chooses
+
+    @property
+    def promised_cudnn(self) -> str:
+        """The smoke test holds an image to this, so a second-hand minor stays out of it."""
+        return first(self.cudnn, 2 if self.cudnn_verified else 1)
+
+
+@dataclass(frozen=True)
+class Release:
+    version: str
+    pythons: tuple[str, ...]
+    default_python: str
+    packages: Pairs
+    lacks: Pairs  # (package, Python) for which there is no wheel
+    no_local: tuple[str, ...]  # packages without a +cuNNN version on PyTorch's index
+    cxx: int
+    min_gcc: int
+    glibc: str | None
+    accepts: tuple[str, ...] | None  # what its extension builder takes as an architecture; None: anything
+    builds: tuple[Build, ...]
+
+
+@cache
+def toolkits() -> dict[str, Toolkit]:
+    return {row["version"]: _toolkit(row) for row in table("cuda")["rows"]}
+
+
+@cache
+def releases(name: FrameworkName) -> dict[str, Release]:
+    return {row["version"]: _release(name, row) for row in table(name)["rows"]}
+
+
+def toolkit(version: str) -> Toolkit:
+    """The row of this CUDA. One that has none borrows its neighbour's, and the rules object."""
+    return toolkits()[_borrowed(version, None)]
+
+
+def release(framework: Framework) -> Release:
+    """The row of this release. One that has none borrows its neighbour's, and the rules object."""
+    return releases(framework.name)[_borrowed(framework.version, framework.name)]
+
+
+def known(name: FrameworkName | None) -> tuple[str, ...]:
+    """The versions of a framework, or of CUDA for None, oldest first."""
+    return tuple(releases(name) if name else toolkits())
+
+
+@cache
+def is_newer(version: str, name: FrameworkName | None) -> bool:
+    return numbers(version) > numbers(known(name)[-1])
+
+
+@cache
+def builds(cuda: str, framework: Framework) -> tuple[Build, ...]:
+    """The builds of this pair, the preferred one first. Past the end of the data, a presumed one."""
+    row = release(framework)
+    if is_newer(framework.version, framework.name):
+        return (_presumed_release(cuda, framework, row),)
+    if row.version != framework.version:
+        return ()
+    if is_newer(cuda, None) and row.version == known(framework.name)[-1]:
+        last = row.builds[-1]
+        if last.cuda == known(None)[-1]:
+            return (replace(last, cuda=cuda, confirmed=False, cudnn=major(last.cudnn)),)
+    return tuple(build for build in row.builds if build.cuda == cuda)
+
+
+def _presumed_release(cuda: str, framework: Framework, row: Release) -> Build:
+    model = [build for build in row.builds if build.source == "pypi"][-1]
+    name = model.packages[0][0].replace(model.cuda.replace(".", ""), cuda.replace(".", ""))
+    packages = ((name, framework.version), *((companion, "") for companion, _ in model.packages[1:]))
+    return replace(model, cuda=cuda, cudnn=major(model.cudnn), packages=packages)
+
+
+@cache
+def _borrowed(version: str, name: FrameworkName | None) -> str:
+    versions = known(name)
+    return next((other for other in reversed(versions) if numbers(other) <= numbers(version)), versions[0])
+
+
+def _toolkit(row: Row) -> Toolkit:
+    facts = {key: value for key, value in row.items() if key != "cited"}
+    facts |= {"cudnn": words(row, "cudnn"), "archs": words(row, "archs"), "image": row.get("image")}
+    return Toolkit(**facts)
+
+
+def _release(name: FrameworkName, row: Row) -> Release:
+    lacks = row.get("lacks", {})
+    return Release(
+        version=row["version"],
+        pythons=words(row, "python"),
+        default_python=row["default_python"],
+        packages=tuple(row.get("packages", {}).items()),
+        lacks=tuple((package, python) for package in lacks for python in words(lacks, package)),
+        no_local=words(row, "no_local"),
+        cxx=row["cxx"],
+        min_gcc=row["min_gcc"],
+        glibc=row.get("glibc"),
+        accepts=words(table(name)["arch_lists"], row["accepts"]) if "accepts" in row else None,
+        builds=tuple(
+            _build(name, row | line, cuda) for line in row["builds"] for cuda in words(line, "cuda")
+        ),
+    )
+
+
+def _build(name: FrameworkName, line: Row, cuda: str) -> Build:
+    return Build(
+        cuda=cuda,
+        source=line["source"],
+        confirmed="archs" not in line or verified(name, line, "cuda"),
+        cudnn=line["cudnn"],
+        cudnn_verified=verified(name, line, "cudnn"),
+        archs=words(line, "archs") or None,
+        ptx=words(line, "ptx"),
+        max_arch=line.get("max_arch"),
+        bundled=line.get("bundled", False),
+        pythons=words(line, "python"),
+        default_python=line["default_python"],
+        default_gcc=line.get("default_gcc"),
+        packages=tuple(line["packages"].items()),
+    )

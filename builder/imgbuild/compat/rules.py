@@ -1,0 +1,62 @@
+"""The verdict on a cell."""
+
+from dataclasses import asdict, dataclass
+
+from imgbuild.cell import Cell
+from imgbuild.compat.findings import Finding, findings
+from imgbuild.compat.nearest import nearest
+from imgbuild.errors import BadInput
+
+
+@dataclass(frozen=True)
+class Problem:
+    rule: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    ok: bool
+    problems: tuple[Problem, ...]
+    warnings: tuple[Problem, ...]
+    suggestion: str | None  # the id of the nearest cell that works
+
+    def summary(self, cell: Cell) -> dict[str, object]:
+        """The verdict as `check --json` shows it."""
+        return {
+            "id": cell.id,
+            "ok": self.ok,
+            "problems": [asdict(problem) for problem in self.problems],
+            "warnings": [asdict(warning) for warning in self.warnings],
+            "suggestion": self.suggestion,
+        }
+
+
+def check(cell: Cell, allow_unknown: bool = False) -> Verdict:
+    refusing = ("refuse",) if allow_unknown else ("refuse", "unknown")
+    found = list(findings(cell))
+    problems = tuple(_problem(f, allow_unknown) for f in found if f.level in refusing)
+    warnings = tuple(_problem(f, allow_unknown) for f in found if f.level not in refusing)
+    return Verdict(not problems, problems, warnings, nearest(cell) if problems else None)
+
+
+def require(cell: Cell, allow_unknown: bool = False) -> Verdict:
+    verdict = check(cell, allow_unknown)
+    if not verdict.ok:
+        raise refusal(cell, verdict)
+    return verdict
+
+
+def refusal(cell: Cell, verdict: Verdict) -> BadInput:
+    place = f"{cell.origin}: " if cell.origin else ""
+    advice = [f"try: {verdict.suggestion}"] if verdict.suggestion else []
+    return BadInput(f"{place}{cell.id} cannot work", *(p.message for p in verdict.problems), *advice)
+
+
+def _problem(finding: Finding, allow_unknown: bool) -> Problem:
+    if finding.level != "unknown":
+        return Problem(finding.rule, finding.message)
+    then = (
+        "trying it with the newest known facts" if allow_unknown else "--allow-unknown tries it all the same"
+    )
+    return Problem(finding.rule, f"{finding.message}; {then}")

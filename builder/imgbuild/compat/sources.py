@@ -1,0 +1,92 @@
+"""Where each part of a cell comes from."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from imgbuild.cell import Cell, Pairs
+from imgbuild.compat.bad_pairs import Effect, hits
+from imgbuild.compat.bases import describe
+from imgbuild.compat.builds import build_of
+from imgbuild.compat.releases import Build, FrameworkSource, NvccSource, release, toolkit
+from imgbuild.compat.tables import table
+
+ASSUMED_GLIBC = "2.28"
+
+LibrarySource = Literal["wheels", "conda", "base"]
+
+
+@dataclass(frozen=True)
+class Sources:
+    nvcc: NvccSource
+    framework: FrameworkSource | None
+    libraries: LibrarySource
+    gcc: Literal["apt", "conda"]
+    glibc: str
+    requirements: tuple[str, ...]  # of the framework, for pip
+    conda_specs: tuple[str, ...]  # of a framework from conda-forge
+    pins: tuple[str, ...]  # companion pins, for pip
+    cudnn: str  # exact where that is known, else the cell's
+    apt: tuple[str, ...]
+    env: Pairs
+    bundled: bool = False  # the wheel holds its CUDA libraries itself, and depends on no nvidia-* wheel
+
+
+def torch_index_root() -> str:
+    """PyTorch's own index. A variant's is a folder below it, such as cu118."""
+    return str(table("torch")["index"])
+
+
+def sources(cell: Cell) -> Sources:
+    base, build = describe(cell.base), build_of(cell)
+    nvcc = "base" if base.flavour == "devel" else toolkit(cell.nvcc).nvcc
+    libraries = _libraries(cell, build, nvcc)
+    needs = table(cell.framework.name) if cell.framework else {}
+    return Sources(
+        nvcc=nvcc,
+        framework=build.source if build else None,
+        libraries=libraries,
+        gcc="apt" if cell.gcc in base.gcc else "conda",
+        glibc=base.glibc or ASSUMED_GLIBC,
+        requirements=_requirements(cell, build) if build and build.source != "conda" else (),
+        conda_specs=_conda_specs(cell, build) if build and build.source == "conda" else (),
+        pins=_cures(cell, "pin"),
+        cudnn=_cudnn(cell, build, libraries),
+        apt=tuple(needs.get("apt", ())),
+        env=tuple(needs.get("env", {}).items()),
+        bundled=bool(build and build.bundled),
+    )
+
+
+def _libraries(cell: Cell, build: Build | None, nvcc: NvccSource) -> LibrarySource:
+    if build and build.source == "conda":
+        return "conda"
+    if nvcc == "base":
+        return "base"
+    return "wheels" if cell.torch and build and not build.bundled else toolkit(cell.cuda).libraries
+
+
+def _cudnn(cell: Cell, build: Build | None, libraries: LibrarySource) -> str:
+    # A second-hand version could contradict the wheel's own pin. A bundled build has none, and needs headers.
+    if build and "." in build.cudnn and (build.cudnn_verified or (build.bundled and libraries == "wheels")):
+        return build.cudnn
+    return cell.cudnn
+
+
+def _requirements(cell: Cell, build: Build) -> tuple[str, ...]:
+    assert cell.framework
+    row = release(cell.framework)
+    local = f"+cu{cell.cuda.replace('.', '')}" if build.source == "torch-index" else ""
+    return tuple(
+        f"{name}=={version}{'' if name in row.no_local else local}" if version else name
+        for name, version in build.packages
+        if (name, cell.python) not in row.lacks
+    )
+
+
+def _conda_specs(cell: Cell, build: Build) -> tuple[str, ...]:
+    variant = f"cuda{cell.cuda.replace('.', '')}*"
+    return (*(f"{name} {version} {variant}" for name, version in build.packages), *_cures(cell, "conda-pin"))
+
+
+def _cures(cell: Cell, effect: Effect) -> tuple[str, ...]:
+    return tuple(hit.pair.cure for hit in hits(cell) if hit.pair.effect == effect)

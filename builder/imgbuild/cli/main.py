@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from imgbuild.cli import engine, listing
+from imgbuild.cli import check, engine, listing
 from imgbuild.cli.output import say
 from imgbuild.errors import ImgbuildError
 
@@ -31,6 +31,7 @@ def _root(
 
 
 app.command("list")(listing.list_cells)
+app.command("check")(check.check)
 app.command("schema")(listing.schema)
 
 

@@ -79,7 +79,7 @@ def read_boolean(value: object) -> bool:
 
 def shown(value: object) -> str:
     """A user's value for an error message: on one line, short, and without a URL's password."""
-    text = re.sub(r"(://)[^/]*@", r"\1***@", str(value)[:1000])
+    text = re.sub(r"(?<=://)[^/]*@|^[^/:@]+:[^/@]*@(?!sha256:)", "***@", str(value)[:1000])
     return repr(text if len(text) <= 80 else f"{text[:77]}...")
 
 

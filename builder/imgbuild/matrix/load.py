@@ -34,7 +34,7 @@ class Matrix:
 
     def unlisted(self, request: Request) -> Cell:
         """The cell for a request that the matrix need not list, with `defaults:` applied."""
-        return _complete(self.defaults.apply_to(request), self.defaults.origin)
+        return complete(self.defaults.apply_to(request))
 
 
 def load_matrix(path: Path | None = None) -> Matrix:
@@ -47,7 +47,7 @@ def load_matrix(path: Path | None = None) -> Matrix:
     defaults = entries.read_defaults(top["defaults"], folder) if "defaults" in top else Entry()
     listed = list(_read_entries(top["cells"], defaults, folder))
     excluded = Exclusions(top.get("exclude"))
-    cells = (_complete(request, entry.origin) for entry in listed for request in entry.requests())
+    cells = (_complete(request) for entry in listed for request in entry.requests())
     kept = _distinct(cell for cell in cells if cell not in excluded)
     return Matrix(path.absolute(), shipped, repository or DEFAULT_REPOSITORY, kept, defaults)
 
@@ -93,16 +93,12 @@ def _read_entries(node: Node, defaults: Entry, folder: Path) -> Iterator[Entry]:
         yield entry
 
 
-def _complete(request: Request, place: str) -> Cell:
-    try:
-        cell = complete(request)
-    except BadInput as error:
-        if not place or error.message.startswith(place):
-            raise
-        raise BadInput(f"{place}: {error.message}", *error.hints) from None
+def _complete(request: Request) -> Cell:
+    cell = complete(request)
     if request.name and _names_another(cell):
         raise BadInput(
-            f"{place}: the name {cell.id} is the id of other versions than this cell's", "choose another"
+            f"{cell.origin}: the name {cell.id} is the id of other versions than this cell's",
+            "choose another",
         )
     return cell
 

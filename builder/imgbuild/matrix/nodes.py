@@ -55,9 +55,12 @@ class Node(NamedTuple):
         return self.value
 
     def read(self, what: str, reader: Callable[[str], T]) -> T:
-        """`reader` raises ValueError(cause, *hints), and this adds the place."""
+        """`reader` raises BadInput or ValueError(cause, *hints), and this adds the place."""
+        text = self.text(what)
         try:
-            return reader(self.text(what))
+            return reader(text)
+        except BadInput as error:
+            raise self.error(f"{what}: {error.message}", *error.hints) from None
         except ValueError as error:
             raise self.error(f"{what}: {error.args[0]}", *map(str, error.args[1:])) from None
 

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from imgbuild.cell import FEATURES, Pairs
+from imgbuild.compat.gpus import find_gpu
 from imgbuild.matrix.nodes import Node, suggest
 from imgbuild.settings import is_repository, shown
 
@@ -55,9 +56,7 @@ def apt(text: str) -> str:
 
 
 def gpu(text: str) -> str:
-    if not text.strip():
-        raise ValueError("a GPU's name is empty")
-    return line(text.strip())
+    return find_gpu(line(text)).name
 
 
 def features(text: str) -> tuple[str, ...]:

@@ -1,12 +1,13 @@
-"""Versions as people spell them. Each reader returns the rules' spelling, or raises ValueError."""
+"""Versions as people spell them. Each reader returns the rules' spelling; Node.read places its errors."""
 
 import re
 
+from imgbuild.compat.archs import parse_arch
 from imgbuild.settings import shown
 
 NO_FRAMEWORK = "none"
 
-_N = r"(0|[1-9][0-9]{0,4})"
+_N = r"(0|[1-9][0-9]{0,3})"
 _PATCH = r"(?:\.(?:[0-9]{1,5}|[x*])){0,2}"
 
 
@@ -52,12 +53,4 @@ def framework(text: str) -> tuple[str, str | None]:
 
 def archs(text: str) -> tuple[str, ...]:
     """One architecture, or several as TORCH_CUDA_ARCH_LIST and CUDAARCHS spell them."""
-    return tuple(map(_arch, re.split(r"[;, ]+", text.strip(";, "))))
-
-
-def _arch(text: str) -> str:
-    # A bare 12 is 12.0: no CUDA release in the data compiles for sm_12.
-    forms = r"([1-9][0-9]?)\.([0-9])|([2-9]|1[0-9])([0-9])|([1-9]|1[0-9])"
-    match = _match(rf"(?:sm_?|compute_)?(?:{forms})([af]?)(?:\+ptx)?", text, "8.6 or sm_86")
-    major, minor, *_ = *filter(None, match.groups()[:-1]), "0"
-    return f"{major}.{minor}{match[6]}"
+    return tuple(map(parse_arch, re.split(r"[;, ]+", text.strip(";, "))))

@@ -1,0 +1,28 @@
+"""What the probe should find in a cell's image."""
+
+import re
+from typing import Any
+
+from imgbuild.cell import Cell
+
+_NVIDIA_DEVEL = re.compile(r"(^|/)nvidia/cuda:[^@]*-devel")
+
+
+def expectations(cell: Cell) -> dict[str, Any]:
+    """Plain JSON values: the image's manifest, the probe's input and every report hold the same ones."""
+    framework = cell.framework
+    # A framework that was built from source has the framework's checks instead of an extension's.
+    built = [entry for entry in cell.extras.build_from if not framework or entry.name != framework.name]
+    return {
+        "id": cell.id,
+        "cuda": cell.cuda,
+        "nvcc": cell.nvcc,
+        "cudnn": cell.cudnn,
+        "framework": framework and {"name": framework.name, "version": framework.version},
+        "gcc": cell.gcc,
+        "python": cell.python,
+        "archs": list(cell.archs),
+        "features": sorted(cell.extras.features),
+        "extensions": sorted(extension.name for extension in (*built, *cell.extras.extensions)),
+        "toolkit": "base" if _NVIDIA_DEVEL.search(cell.base) else "own",
+    }

@@ -1,11 +1,9 @@
 """What the probe should find in a cell's image."""
 
-import re
 from typing import Any
 
 from imgbuild.cell import Cell
-
-_NVIDIA_DEVEL = re.compile(r"(^|/)nvidia/cuda:[^@]*-devel")
+from imgbuild.compat import bases
 
 
 def expectations(cell: Cell) -> dict[str, Any]:
@@ -24,5 +22,5 @@ def expectations(cell: Cell) -> dict[str, Any]:
         "archs": list(cell.archs),
         "features": sorted(cell.extras.features),
         "extensions": sorted(extension.name for extension in (*built, *cell.extras.extensions)),
-        "toolkit": "base" if _NVIDIA_DEVEL.search(cell.base) else "own",
+        "toolkit": "base" if bases.describe(cell.base).cuda else "own",
     }

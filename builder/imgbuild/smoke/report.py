@@ -56,7 +56,7 @@ class Report:
         return self.passed and self.gpu is not None and statuses == {"passed"}
 
     def satisfies(self, gpu: GpuMode) -> bool:
-        """Whether `test --gpu MODE` succeeds. A missing GPU is no fault of the image, so it fails no check."""
+        """Whether `test --gpu MODE` succeeds. A missing GPU is not the image's fault, and fails no check."""
         return self.gpu_verified if gpu == "require" else self.passed
 
     def summary(self, image: str) -> dict[str, object]:

@@ -1,0 +1,115 @@
+"""Runs the probe in containers of an image."""
+
+import json
+import re
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime, timezone
+
+from imgbuild.cell import Cell
+from imgbuild.engine.connect import Engine
+from imgbuild.engine.containers import NotStarted, TimedOut, run_job
+from imgbuild.engine.gpus import gpu_access
+from imgbuild.engine.images import Image
+from imgbuild.smoke import probe
+from imgbuild.smoke.expect import expectations
+from imgbuild.smoke.report import Check, GpuMode, Report
+from imgbuild.smoke.transcript import Transcript
+
+PLACE = "/imgbuild-probe"
+# In no passwd file, like the callers of `imgbuild run`, and within the ids of a rootless engine.
+USER = "54321:54321"
+TIME_LIMIT = 3 * 3600  # for a probe that hangs itself; each check has a limit of its own
+
+OnCheck = Callable[[Check], None]
+
+
+def smoke_test(
+    engine: Engine,
+    cell: Cell,
+    image: Image,
+    *,
+    gpu: GpuMode = "auto",
+    on_check: OnCheck = lambda check: None,
+    cancel: threading.Event | None = None,
+) -> Report:
+    """A broken image gives a failed report, and only a broken engine raises. The caller saves the report.
+
+    With no GPU to be had, `require` gives the same report as `auto`: `Report.satisfies` tells them apart.
+    """
+    started = time.monotonic()
+    expected = expectations(cell)
+
+    def run(transcript: Transcript, option: str, gpus: bool) -> None:
+        _run_probe(engine, image, [f"--expect={json.dumps(expected)}", option], gpus, transcript, cancel)
+
+    # NVIDIA's runtime puts the driver's files in a container, so the image is judged in one without it.
+    obstacle = _obstacle(engine, gpu)
+    first = Transcript(lambda check: None if check.needs_gpu and not obstacle else on_check(check))
+    second = Transcript(on_check)
+    try:
+        run(first, f"--no-gpu={obstacle or 'left for the container with a GPU'}", gpus=False)
+    except NotStarted as error:
+        first.add(Check("probe", "failed", f"the image cannot run `python`: {_reason(error)}"))
+    postponed = [] if obstacle else [check for check in first.checks if check.needs_gpu]
+    if postponed:
+        try:
+            run(second, "--stage=gpu", gpus=True)
+        except NotStarted as error:
+            for check in postponed:
+                second.add(replace(check, detail=f"a container with a GPU does not start: {_reason(error)}"))
+    checks = [check for check in first.checks if check not in postponed] + second.checks
+    return Report(
+        cell=cell.id,
+        expectations=expected,
+        image_key=image.key,
+        inputs=image.labels.get("org.imgbuild.inputs"),
+        size_bytes=image.size_bytes,
+        probe=probe.version(),
+        gpu=second.gpu,
+        driver=second.driver,
+        date=datetime.now(timezone.utc).isoformat(timespec="microseconds"),
+        seconds=round(time.monotonic() - started, 1),
+        checks=tuple(sorted(checks, key=first.position)),
+    )
+
+
+def _obstacle(engine: Engine, gpu: GpuMode) -> str | None:
+    if gpu == "skip":
+        return "the GPU checks were turned off"
+    access = gpu_access(engine)
+    return None if access else f"no GPU: {access.reason}"
+
+
+def _run_probe(
+    engine: Engine,
+    image: Image,
+    options: list[str],
+    gpus: bool,
+    transcript: Transcript,
+    cancel: threading.Event | None,
+) -> None:
+    try:
+        finished = run_job(
+            engine,
+            image.id,
+            ["python", PLACE, *options],
+            files={f"{PLACE}/{name}": content for name, content in probe.contents(probe.folder()).items()},
+            user=USER,
+            workdir="/",
+            gpus=gpus,
+            timeout=TIME_LIMIT,
+            on_line=transcript.read,
+            cancel=cancel,
+        )
+    except TimedOut:
+        transcript.close(None, "")
+    else:
+        transcript.close(finished.exit_code, finished.stderr)
+
+
+def _reason(error: NotStarted) -> str:
+    """Reports get published, and an engine's messages may name its host's folders."""
+    return re.sub(r"(?<![\w.])/[^\s:\"']+", "...", error.message.partition(" failed: ")[2] or error.message)

@@ -1,0 +1,50 @@
+"""Reads the probe's output as it arrives."""
+
+import json
+from collections.abc import Callable
+
+from imgbuild.smoke.report import Check, read_check
+
+
+class Transcript:
+    """The probe first names its checks, so one that never reports is known, and fails."""
+
+    def __init__(self, on_check: Callable[[Check], None]) -> None:
+        self.checks: list[Check] = []
+        self.gpu: str | None = None
+        self.driver: str | None = None
+        self._planned: list[str] = []
+        self._on_check = on_check
+
+    def read(self, line: str) -> None:
+        try:
+            data = json.loads(line)
+            if isinstance(data, dict) and isinstance(data.get("checks"), list):
+                self._planned, self.gpu, self.driver = data["checks"], data.get("gpu"), data.get("driver")
+                return
+            check = read_check(data)
+        except ValueError:
+            return  # An image's Python may print as it starts.
+        self.add(check)
+
+    def add(self, check: Check) -> None:
+        self.checks.append(check)
+        self._on_check(check)
+
+    def close(self, exit_code: int | None, stderr: str) -> None:
+        """`exit_code` is None where the probe ran out of time."""
+        reported = {check.name for check in self.checks}
+        missing = [name for name in self._planned if name not in reported]
+        due = int(any(check.status == "failed" for check in self.checks))
+        if self._planned and not missing and exit_code == due:
+            return
+        ending = "ran out of time" if exit_code is None else f"exited with {exit_code}"
+        lost = (
+            f" with no result for {', '.join(missing)}" if missing else "" if reported else " with no result"
+        )
+        last_words = [line[:400] for line in stderr.strip().splitlines()[-4:]]
+        self.add(Check("probe", "failed", "\n".join([f"the probe {ending}{lost}", *last_words])))
+
+    def position(self, check: Check) -> int:
+        """Checks end in any order; reports keep the probe's."""
+        return self._planned.index(check.name) if check.name in self._planned else -1

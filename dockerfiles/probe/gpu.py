@@ -1,0 +1,33 @@
+"""The GPU checks, for any framework and device."""
+
+from __future__ import annotations
+
+import os
+from typing import Callable, NamedTuple
+
+from . import problems
+from .expected import Expected
+from .outcome import Skipped
+from .problems import Solver
+
+NAMES = ("available", "matmul", "einsum", "convolution", "kernel")
+
+
+class Backend(NamedTuple):
+    available: Callable[[Expected, str], str]
+    compute: Solver
+    run_kernel: Solver
+
+
+def check(backend: Backend, name: str, device: str, cell: Expected) -> str:
+    # TF32 keeps 10 bits of each factor, which would force a tolerance that hides real errors.
+    os.environ["NVIDIA_TF32_OVERRIDE"] = "0"
+    if name == "available":
+        detail = backend.available(cell, device)
+    else:
+        detail = problems.verify(
+            name, backend.run_kernel if name == "kernel" else backend.compute, cell, device
+        )
+    if device != "cuda":
+        raise Skipped(f"only rehearsed on the CPU: {detail}")
+    return detail

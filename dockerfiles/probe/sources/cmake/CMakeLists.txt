@@ -1,0 +1,18 @@
+# Names no path, compiler or architecture: the image's variables must supply them all.
+cmake_minimum_required(VERSION 3.18)
+project(probe C CXX)
+
+if(WITH_TORCH)
+  find_package(Torch REQUIRED)
+  find_package(CUDAToolkit REQUIRED)
+  string(APPEND CMAKE_CXX_FLAGS " ${TORCH_CXX_FLAGS}")
+  add_executable(program libtorch.cpp)
+  target_link_libraries(program ${TORCH_LIBRARIES} CUDA::cudart CUDA::cublas ${CMAKE_DL_LIBS})
+else()
+  enable_language(CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  find_library(CUDNN cudnn HINTS ${CUDAToolkit_LIBRARY_DIR} REQUIRED)
+  set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
+  add_executable(program ../program.cpp ../kernel.cu)
+  target_link_libraries(program CUDA::cudart CUDA::cuda_driver CUDA::cublas ${CUDNN})
+endif()

@@ -1,0 +1,3 @@
+#include <cuda.h>
+
+int main(void) { return cuInit(0); }

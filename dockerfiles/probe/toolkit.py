@@ -1,0 +1,111 @@
+"""The CUDA toolkit: its versions, its layout, and the variables that lead to it."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+from . import shell
+from .expected import Expected, only_in_image, require_version
+from .outcome import Failed, require, require_none
+
+_LAYOUT = (
+    "bin/nvcc",
+    "bin/nvcc.profile",
+    "bin/cuobjdump",
+    "include/cuda.h",
+    "include/cuda_runtime.h",
+    "include/cublas_v2.h",
+    "lib64/libcudart.so",
+    "lib64/libcublas.so",
+    "lib64/libcudnn.so",
+    "nvvm/libdevice",
+)
+
+
+def nvcc(cell: Expected) -> str:
+    match = re.search(r"release [\d.]+, V([\d.]+)", shell.run(shell.cuda_tool("nvcc"), "--version"))
+    if not match:
+        raise Failed("nvcc --version names no release")
+    require_version("nvcc", match.group(1), cell.nvcc or cell.cuda.split(".")[0])
+    return f"nvcc {match.group(1)}"
+
+
+def _dotted(number: str) -> str:
+    return f"{int(number) // 1000}.{int(number) % 1000 // 10}"
+
+
+def runtime(cell: Expected) -> str:
+    only_in_image(cell)
+    program = shell.compile_program("runtime_version.c", "-lcudart", "-lnvrtc")
+    headers, library, nvrtc = map(_dotted, shell.run(program).split()[-3:])
+    if headers != cell.nvcc:
+        require_version("cuda_runtime.h", headers, cell.cuda)
+    require_version("libnvrtc", nvrtc, cell.cuda)
+    if library == "0.0" and int(cell.cuda.split(".")[0]) < 12:
+        return f"headers {headers}, libnvrtc {nvrtc}; libcudart tells no version without a driver"
+    require_version("libcudart", library, cell.cuda)
+    return f"headers {headers}, libcudart {library}, libnvrtc {nvrtc}"
+
+
+def cudnn(cell: Expected) -> str:
+    """cudnn.h includes every other header of cuDNN, so compiling it finds a missing one."""
+    only_in_image(cell)
+    headers, library = shell.run(shell.compile_program("cudnn_version.c", "-lcudnn")).split()[-2:]
+    require(headers == library, f"cuDNN's headers are {headers}, but its library is {library}")
+    require_version("cuDNN", library, cell.cudnn)
+    return f"cuDNN {library}, headers and library"
+
+
+def _variable(name: str) -> str:
+    require(os.environ.get(name), f"{name} is not set")
+    return os.environ[name]
+
+
+def layout(cell: Expected) -> str:
+    only_in_image(cell)
+    home = Path(_variable("CUDA_HOME"))
+    require_none([f"{home / name} is missing" for name in _LAYOUT if not (home / name).exists()])
+    compiler = home / "bin" / "nvcc"
+    require(not compiler.is_symlink(), f"{compiler} is a link, from which CMake finds no toolkit")
+    for what, path in (("CUDACXX", _variable("CUDACXX")), ("the nvcc on PATH", shutil.which("nvcc"))):
+        require(path and Path(path).resolve() == compiler.resolve(), f"{what} is {path}, not {compiler}")
+    if cell.framework == "torch":
+        _variable("CMAKE_PREFIX_PATH")
+    return f"the usual layout in {home}, where CUDA_HOME, CUDACXX and PATH lead"
+
+
+def arch_variables(cell: Expected) -> str:
+    only_in_image(cell)
+    problems = []
+    for name in ("TORCH_CUDA_ARCH_LIST", "CUDAARCHS", "TCNN_CUDA_ARCHITECTURES"):
+        value = _variable(name)
+        native = re.findall(r"(\d+)[af]?\b(?!-virtual)", value.replace(".", ""))
+        missing = [arch for arch in cell.archs if re.sub(r"\D", "", arch) not in native]
+        if missing:
+            problems.append(f"{name} is {value}, which lacks {', '.join(missing)}")
+    if os.environ.get("FORCE_CUDA") != "1":
+        problems.append("FORCE_CUDA is not 1, so extensions built without a GPU come out CPU-only")
+    require_none(problems)
+    return f"TORCH_CUDA_ARCH_LIST={os.environ['TORCH_CUDA_ARCH_LIST']}, the same for CMake and tiny-cuda-nn"
+
+
+def require_capability(name: str) -> None:
+    value = _variable("NVIDIA_DRIVER_CAPABILITIES")
+    require(
+        {name, "all"} & set(value.split(",")), f"NVIDIA_DRIVER_CAPABILITIES is {value}, which lacks {name}"
+    )
+
+
+def driver_requirement(cell: Expected) -> str:
+    only_in_image(cell)
+    major = int(cell.cuda.split(".")[0])
+    # From CUDA 11 on, native code runs on every driver of its major version.
+    floor = f"cuda>={major}.0" if major >= 11 else f"cuda>={cell.cuda}"
+    value = _variable("NVIDIA_REQUIRE_CUDA")
+    require(floor in value.split(), f"NVIDIA_REQUIRE_CUDA is {value}, not {floor}")
+    require_capability("compute")
+    require_capability("utility")
+    return f"NVIDIA_REQUIRE_CUDA is {floor}"

@@ -1,0 +1,60 @@
+"""Programs that need the toolkit alone. They stand in for a framework in cells that have none."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from . import archs, driver, problems, shell
+from .expected import Expected
+from .outcome import Skipped
+from .problems import Problem
+
+
+def _build(cell: Expected) -> Path:
+    program = Path("program").absolute()
+    if not program.exists():
+        targets = [f"-gencode=arch=compute_{n},code=sm_{n}" for n in (a.replace(".", "") for a in cell.archs)]
+        sources = [shell.SOURCES / "program.cpp", shell.SOURCES / "kernel.cu"]
+        shell.run(shell.cuda_tool("nvcc"), *targets, *sources, "-o", program, "-lcuda", "-lcublas", "-lcudnn")
+    return program
+
+
+def _solve(program: Path, problem: Problem, device: str) -> list[float]:
+    driver.provide()
+    words = [word for x in (problem.x, problem.y) for word in (len(x.shape), *x.shape, *x.values)]
+    output = shell.run(program, problem.name, device, stdin=" ".join(map(str, words)))
+    return [float(word) for word in output.splitlines()[-1].split()]
+
+
+def _verify(program: Path, cell: Expected) -> str:
+    code = archs.inspect(program)
+    archs.require_native("the program", code, cell.archs)
+    problems.verify("kernel", lambda problem, _, device: _solve(program, problem, device), cell, "cpu")
+    return str(code)
+
+
+def nvcc_program(cell: Expected) -> str:
+    return (
+        f"nvcc built a program with -lcuda, -lcublas and -lcudnn, and it runs; {_verify(_build(cell), cell)}"
+    )
+
+
+def build_with_cmake(*options: str) -> Path:
+    shell.run("cmake", "-S", shell.SOURCES / "cmake", "-B", "build", *options)
+    shell.run("cmake", "--build", "build")
+    return Path("build/program").absolute()
+
+
+def cmake_program(cell: Expected) -> str:
+    return f"a program with find_package(CUDAToolkit) links and runs; {_verify(build_with_cmake(), cell)}"
+
+
+def available(cell: Expected, device: str) -> str:
+    driver.provide()
+    return shell.run(_build(cell), "available", device)
+
+
+def compute(problem: Problem, cell: Expected, device: str) -> list[float]:
+    if device != "cuda" and problem.name != "kernel":
+        raise Skipped("cuBLAS and cuDNN have no CPU device")
+    return _solve(_build(cell), problem, device)

@@ -19,9 +19,10 @@ import urllib3
 from docker.utils import parse_repository_tag
 from docker.utils.json_stream import json_stream
 
+from imgbuild.engine import images
 from imgbuild.engine.connect import PLATFORM, Engine
 from imgbuild.engine.credentials import Credentials, credentials_for, split_registry
-from imgbuild.engine.failures import cause, engine_lost, translated
+from imgbuild.engine.failures import cause, engine_lost
 from imgbuild.errors import BadInput, Failed, ImgbuildError, Unavailable
 
 STALL_VARIABLE = "IMGBUILD_STALL_SECONDS"
@@ -112,6 +113,7 @@ class _Layers:
 
 class _Transfer:
     def __init__(self, engine: Engine, verb: str, reference: str) -> None:
+        self._engine = engine
         self._api = engine.api
         self._reference = reference
         self._failure = f"cannot {verb} {reference}"
@@ -149,7 +151,8 @@ class _Transfer:
 
     def _events(self, reply: requests.Response, on_progress: OnProgress | None) -> Iterator[dict[str, Any]]:
         deadline = time.monotonic() + self._stall
-        for event in json_stream(reply.iter_content(chunk_size=None)):
+        events: Iterator[Any] = json_stream(reply.iter_content(chunk_size=None))
+        for event in events:
             yield event
             if self._layers.note(event):
                 deadline = time.monotonic() + self._stall * (
@@ -165,12 +168,11 @@ class _Transfer:
 
     def _recorded_digest(self) -> str:
         """Podman's stream of a pull names no digest."""
-        path = split_registry(parse_repository_tag(self._reference)[0])
-        with translated(self._doing):
-            details = self._api.inspect_image(self._reference)
-        for known in details.get("RepoDigests") or ():
-            name, _, digest = str(known).partition("@")
-            if split_registry(name) == path:
+        wanted = images.familiar(parse_repository_tag(self._reference)[0])
+        image = images.find(self._engine, self._reference)
+        for known in image.repo_digests if image else ():
+            name, _, digest = known.partition("@")
+            if name == wanted:
                 return digest
         raise Unavailable(f"{self._failure}: the engine stopped without naming a digest")
 

@@ -1,1 +1,1 @@
-"""Moves tested images and their evidence to and from registries."""
+"""Images in registries: push, promote and pull, the evidence, and what CI needs."""

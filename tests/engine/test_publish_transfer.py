@@ -1,0 +1,73 @@
+"""The engine's pushes and pulls, and what becomes of them when the registry fails."""
+
+import io
+import os
+import tarfile
+import time
+
+import pytest
+from registries import free_port
+
+from imgbuild.engine import images, transfer
+from imgbuild.errors import BadInput, Unavailable
+
+pytest_plugins = ["registries"]
+
+
+@pytest.fixture
+def make_image(engine, tmp_path):
+    made = []
+
+    def make(reference):
+        with tarfile.open(tmp_path / "image.tar", "w") as archive:
+            entry = tarfile.TarInfo("noise")
+            entry.size = 2_000_000
+            archive.addfile(entry, io.BytesIO(os.urandom(entry.size)))
+        made.append(images.import_tar(engine, tmp_path / "image.tar", reference))
+        return made[-1]
+
+    yield make
+    for image in made:
+        images.remove(engine, image)
+
+
+def test_a_round_trip_names_the_registrys_digest(engine, registry, make_image):
+    repository = registry.new_repository()
+    image, seen = make_image(f"{repository}:a"), []
+    digest = transfer.push(engine, f"{repository}:a")
+    assert registry.tags(repository) == {"a": digest}
+    images.remove(engine, image)
+    assert transfer.pull(engine, f"{repository}:a", seen.append) == digest
+    assert images.find(engine, f"{repository}:a").key == image.key
+    assert seen[-1].layers_done == seen[-1].layers > 0
+
+
+def test_refusals_are_told_apart(engine, registry, make_image, docker_login):
+    reference = f"{registry.new_repository()}:a"
+    with pytest.raises(BadInput):
+        transfer.push(engine, reference)
+    make_image(reference)
+    with pytest.raises(transfer.NotFound):
+        transfer.pull(engine, reference)
+    with pytest.raises(Unavailable, match="connection refused") as error:
+        transfer.pull(engine, f"127.0.0.1:{free_port()}/not-found/denied:a")
+    assert type(error.value) is Unavailable
+    docker_login(registry.host, "wrong-secret")
+    for move in (transfer.push, transfer.pull):
+        with pytest.raises(transfer.Denied, match="docker login") as error:
+            move(engine, reference)
+        assert "wrong-secret" not in str(error.value)
+
+
+def test_a_stall_is_measured_from_the_last_progress(engine, relay, make_image, monkeypatch):
+    reference = f"{relay.new_repository()}:a"
+    image = make_image(reference)
+    transfer.push(engine, reference)
+    images.remove(engine, image)
+    monkeypatch.setenv("IMGBUILD_STALL_SECONDS", "1")
+    relay.midway(relay.stall)
+    started = time.monotonic()
+    with pytest.raises(Unavailable, match="has stalled for 1 s"):
+        transfer.pull(engine, reference)
+    assert time.monotonic() - started < 10
+    assert not images.find(engine, reference)

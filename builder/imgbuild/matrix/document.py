@@ -29,6 +29,7 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_TOO_DEEP = f"nested deeper than the limit of {limits.DEPTH} levels"
 _UNDECODED = "\ufffd"
 
 
@@ -38,7 +39,7 @@ def read_document(path: Path) -> Node:
         root = _Composer(str(path)).compose(yaml.parse(text, _LOADER))
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, text, path) from None
-    except (yaml.YAMLError, ValueError) as error:
+    except (yaml.YAMLError, ValueError, OverflowError) as error:  # the last two: an escape beyond Unicode
         raise BadInput(f"{path}: not valid YAML: {error}") from None
     if root is None:
         raise BadInput(f"{path}:1: the matrix is empty", "start with: cells: [{cuda: 12.1, torch: 2.4.1}]")
@@ -81,15 +82,24 @@ def _decode(content: bytes, path: Path) -> str:
 def _syntax_error(error: yaml.MarkedYAMLError, text: str, path: Path) -> BadInput:
     lines = text.rstrip("\n").split("\n")
     number = min(error.problem_mark.line + 1 if error.problem_mark else 1, len(lines))
-    if re.match(r" *\t", lines[number - 1]):
-        hint = "indent with spaces, not tabs"
-    elif "\xa0" in lines[number - 1]:
-        hint = "this line has a no-break space: type a plain one"
-    elif error.context and error.context_mark and error.context_mark.line + 1 < number:
-        hint = f"{error.context} that starts on line {error.context_mark.line + 1}"
-    else:
-        hint = "check brackets and indentation, and quote a value that has any of [ ] { } , : # * @"
-    return BadInput(f"{path}:{number}: not valid YAML: {error.problem}", hint)
+    # libyaml scans ahead of its events, and its newer releases stop at a depth of their own.
+    if "nesting depth" in str(error.problem):
+        return BadInput(f"{path}:{number}: {_TOO_DEEP}")
+    return BadInput(f"{path}:{number}: not valid YAML: {error.problem}", _syntax_hint(error, lines[:number]))
+
+
+def _syntax_hint(error: yaml.MarkedYAMLError, lines: list[str]) -> str:
+    """`lines` end with the one where the parser stopped, which may be below the fault."""
+    if re.match(r" *\t", lines[-1]):
+        return "indent with spaces, not tabs"
+    if lines[-1].startswith("```"):
+        return "remove the ``` lines of the Markdown code block"
+    for number, line in enumerate(lines, 1):
+        if re.match(r"([^#]*[:-])? *\xa0", line[:200]):
+            return f"line {number} has a no-break space: type a plain one"
+    if error.context and error.context_mark and error.context_mark.line + 1 < len(lines):
+        return f"{error.context} that starts on line {error.context_mark.line + 1}"
+    return "check brackets and indentation, and quote a value that has any of [ ] { } , : # * @"
 
 
 @dataclass
@@ -159,8 +169,9 @@ class _Composer:
     def _start(self, event: Any) -> None:
         self._check_tag(event)
         self._check_depth(event, 1)
-        self.open.append(_Open(event, self.values, self.characters))
+        started = _Open(event, self.values, self.characters)
         self._count(event, 1, 0)
+        self.open.append(started)
 
     def _end(self, event: Any) -> None:
         done = self.open.pop()
@@ -179,6 +190,9 @@ class _Composer:
     def _count(self, event: Any, values: int, characters: int) -> None:
         self.values += values
         self.characters += characters
+        parent = self.open[-1]
+        if len(parent.children) >= limits.CELLS and isinstance(parent.start, yaml.SequenceStartEvent):
+            raise self._error(parent.start, f"this list is longer than the limit of {limits.CELLS:,} items")
         if self.values > limits.VALUES or self.characters > limits.CHARACTERS:
             raise self._error(
                 event,
@@ -188,7 +202,7 @@ class _Composer:
 
     def _check_depth(self, event: Any, more: int) -> None:
         if len(self.open) - 1 + more > limits.DEPTH:
-            raise self._error(event, f"nested deeper than the limit of {limits.DEPTH} levels")
+            raise self._error(event, _TOO_DEEP)
 
     def _check_tag(self, event: Any) -> None:
         if event.tag not in _TAGS:

@@ -5,7 +5,7 @@ DEPTH = 32
 # With every alias written out.
 VALUES = 1_000_000
 CHARACTERS = 32_000_000
-# With every list multiplied, and before `exclude`, which has as many again.
+# With every list multiplied, and before `exclude`, which has as many again. No list may be longer.
 CELLS = 25_000
 # In one of a cell's lists, the defaults' items included.
 ITEMS = 500

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from imgbuild.matrix import values
 from imgbuild.settings import shown
 
+_LONGEST_URL = 2000
 _SCHEMES = ("https", "http", "ssh", "git", "file")
 _USER = r"[A-Za-z0-9_][\w.-]*@"
 _HOST = r"(?:[A-Za-z0-9_][\w.-]*|\[[0-9a-fA-F:]+\])"
@@ -63,6 +64,8 @@ def git_url(text: str, folder: Path) -> GitUrl:
 
 def _server(url: str) -> str:
     """The URL up to its path."""
+    if len(url) > _LONGEST_URL:
+        raise ValueError(f"the URL is longer than {_LONGEST_URL:,} characters")
     if re.match(r"https?://[^/]*@|[a-z]+://[^/@]*:[^/]*@", url):
         raise ValueError(
             f"{shown(url)} has credentials, which would end up in the lock and the image",

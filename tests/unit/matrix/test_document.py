@@ -51,6 +51,8 @@ def test_a_file_as_people_save_it(load, either_parser, content):
         ("- a\n", 1, "must be a mapping"),
         ("cells:\n\t- cuda: 12.1\n", 2, "spaces, not tabs"),
         ("cells:\n  - {cuda: 12.1\n  - {cuda: 12.4}\n", 3, "starts on line 2"),
+        ("version:\xa01\ncells: []\n", 2, "line 1 has a no-break space"),
+        ("```yaml\ncells: []\n```\n", 1, "Markdown"),
         ("cells: []\n---\ncells: []\n", 3, "second YAML document"),
         ("version: 1\ncells: *nowhere\n", 2, "no anchor '&nowhere'"),
         ("cells: &loop [*loop]\n", 1, "no anchor '&loop'"),
@@ -78,6 +80,11 @@ def test_aliases_that_multiply_are_refused(refusal):
 
 def test_aliases_of_a_long_text_are_refused(refusal):
     assert "aliases expanded" in refusal(f"x-a: &a {'a' * 100_000}\ncells: [{'*a,' * 1000}]")
+
+
+def test_a_long_list_is_refused_before_the_rest_is_read(load, refusal):
+    assert load(f"cells: []\nx-a: [{'a, ' * limits.CELLS}]").cells == ()
+    assert "limit of 25,000 items" in refusal(f"cells: [{'{}, ' * (limits.CELLS + 1)} *unread")
 
 
 def test_the_size_limit_is_exact(load, refusal):
@@ -113,3 +120,7 @@ def test_a_damaged_file_loads_or_is_refused_with_its_place(edits):
             assert load_matrix(path).path == path
         except BadInput as error:
             assert str(error).startswith(f"{path}:")
+
+
+def test_an_escape_beyond_unicode_is_refused(refusal, either_parser):
+    assert "not valid YAML" in refusal('cells: "\\U99999999"')

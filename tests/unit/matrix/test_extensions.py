@@ -58,6 +58,7 @@ def test_a_bare_name_is_a_folder_if_one_exists(tmp_path):
         ("https://git.example.org", "names no repository"),
         ("https://example.org/a.tar.gz", "archive"),
         ("https://example.org/a-1-py3-none-any.whl", "download it"),
+        pytest.param("https://" + "a:" * 500_000, "longer than", id="long"),
         ("./a.tar.gz", "unpack it"),
         (f"{URL}@--upload-pack=id", "not a git branch"),
         (f"{URL}@a..b", "not a git branch"),

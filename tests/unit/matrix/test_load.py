@@ -63,7 +63,7 @@ def test_a_cell_replaces_the_defaults_framework(load):
 def test_lists_add_up(cell):
     extras = cell(
         "packages: [b, a], apt: ffmpeg, env: [B=2=2], features: gl, extensions: [y, x==2]",
-        "packages: [a], apt: [git-lfs], env: {A: 1, B: 1}, features: [cuda-libs], extensions: [x==1], refresh: 3",
+        "packages: a, apt: [git-lfs], env: {A: 1, B: 1}, features: cuda-libs, extensions: [x==1], refresh: 3",
     ).extras
     assert (extras.packages, extras.apt) == (("a", "b"), ("git-lfs", "ffmpeg"))
     assert extras.env == (("A", "1"), ("B", "2=2"))

@@ -1,0 +1,1 @@
+"""From a failure log to its root cause, a cure and a cell that would work."""

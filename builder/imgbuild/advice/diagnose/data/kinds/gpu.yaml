@@ -1,0 +1,187 @@
+# Code, drivers and GPUs that do not fit each other.
+version: 1
+kinds:
+  torch-lacks-gpu-arch:
+    cause: "This build of torch[[ {torch}]] has no kernels for the GPU[[, which is {arch}]][[; it has {built_for}]]."
+    cure: "Install a torch that was built for [[{arch}||the GPU]][[, which takes CUDA {first_cuda} or newer]][[ but no newer than {last_cuda}]]."
+    cell: {for_gpu: true}
+    explains: [extension-lacks-gpu-arch, cublas-not-supported]
+    sources:
+      - https://github.com/mistralai/mistral-inference/pull/43
+      - https://github.com/pytorch/pytorch/pull/158301
+      - https://github.com/pytorch/pytorch/issues/172629
+    signatures:
+      - match: |
+          capability sm_(?P<arch>\d+) is not compatible with the current PyTorch(?: installation\. The current PyTorch install supports CUDA capabilities (?P<built_for>[\w ]+)\.)?
+          PyTorch no longer supports this GPU|requires CUDA_VERSION >= \d+ (?:for|to work)
+          does not include kernels for this GPU
+        level: warning
+        far: [spark]
+      - match: |
+          invalid value for --gpu-architecture
+      - match: |
+          no kernel image is available|cudaErrorNoKernelImageForDevice
+        near: [torch-call]
+        far: [extension-call]
+
+  extension-lacks-gpu-arch:
+    cause: "The extension has no code for this GPU[[ ({arch})]]: it was compiled on, or for, another one."
+    cure: >-
+      Delete its build folder, and compile it again with [[{arch}||this GPU's architecture]] in TORCH_CUDA_ARCH_LIST.
+      If torch.ones(1).cuda() + 1 fails too, torch itself lacks the architecture.
+    cell: {}
+    sources: [https://github.com/open-mmlab/mmcv/issues/2201]
+    signatures:
+      - match: |
+          no kernel image is available|cudaErrorNoKernelImageForDevice
+          invalid device function|cudaErrorInvalidDeviceFunction|CUDA_ERROR_NO_BINARY_FOR_GPU
+
+  extension-built-without-cuda:
+    cause: The extension was compiled without its CUDA kernels, because its build saw no GPU or no toolkit.
+    cure: >-
+      Delete its build folder, and install it again (--no-cache-dir) with FORCE_CUDA=1, CUDA_HOME and
+      TORCH_CUDA_ARCH_LIST[[={arch}]] exported.
+    cell: {}
+    sources:
+      - https://github.com/facebookresearch/pytorch3d/issues/318
+      - https://github.com/facebookresearch/detectron2/issues/55
+    signatures:
+      - match: |
+          \bnot (?:compiled|built) with (?:GPU|CUDA)(?: support|\.|$)|(?:compiled|built) without (?:GPU|CUDA)(?: support)?
+          implementation for device cuda\S* not found|wasn't build with CUDA support|compiled with CPU_ONLY
+          Error: .* is not implemented on GPU|Cuda is not availabel
+      - match: |
+          name '_C' is not defined
+        near: [kernel-call]
+        far: [torch-init]
+
+  torch-cpu-only:
+    cause: "The installed torch[[ {torch}]] is a build for the CPU alone."
+    cure: >-
+      Uninstall it, and install a CUDA build[[ of torch {torch}]]. With conda, remove cpuonly and pin pytorch-cuda (or
+      cudatoolkit) to a version that this torch was built for, or the solver falls back to the CPU build.
+    cell: {}
+    explains: [cuda-home-unset, extension-built-without-cuda, libtorch-cuda-not-linked]
+    sources: [https://github.com/astooke/rlpyt/issues/146]
+    signatures:
+      - match: |
+          Torch not compiled with CUDA enabled|module 'torch\._C' has no attribute '_cuda_\w+'
+          @load lib(?:c10|torch)_cuda\.so
+          @link c10_cuda|torch_cuda
+          @header c10/cuda/impl/cuda_cmake_macros\.h
+      - match: |
+          Could not run 'aten::[\w.]+' with arguments from the 'CUDA' backend
+          is not linked with support for cuda devices|without ATen_cuda library
+        near: [torch-for-cpu]
+
+  libtorch-cuda-not-linked:
+    cause: libtorch_cuda is not loaded, so no CUDA kernels are registered. Linkers drop it, since the program names none of its symbols.
+    cure: Link with -Wl,--no-as-needed -ltorch_cuda, or through CMake's ${TORCH_LIBRARIES}, and use a CUDA build of libtorch.
+    cell: {}
+    sources: [https://github.com/LaurentMazare/tch-rs/issues/923, https://github.com/pytorch/pytorch/issues/48291]
+    signatures:
+      - match: |
+          Could not run \\?'aten::[\w.]+\\?' with arguments from the \\?'CUDA(?:TensorId)?\\?' backend
+          is not linked with support for cuda devices|without ATen_cuda library
+
+  cuda-torch-mismatch:
+    cause: "nvcc is [[{nvcc}||one CUDA version]], and torch[[ {torch}]] was built for [[CUDA {torch_cuda}||another]]."
+    cure: >-
+      Install the toolkit [[of CUDA {torch_cuda}||that torch was built for]] and point CUDA_HOME at it, or install a torch
+      that was built for [[CUDA {nvcc}||the toolkit's version]].
+    cell: {}
+    sources: [https://github.com/PKUHaoWang/EmbodiedOcc2/issues/6]
+    signatures:
+      - match: |
+          mismatches the version that was used to compile
+          a version of Cuda that does not match the version used to compile(?: Pytorch binaries\. Pytorch binaries were compiled with Cuda (?P<torch_cuda>\d+\.\d))?
+          Installed CUDA version (?P<nvcc>\d+\.\d) does not match the version torch was compiled with (?P<torch_cuda>\d+\.\d),? unable
+          PyTorch and \w+_\w+ were compiled with different CUDA versions
+
+  driver-too-old:
+    cause: "The NVIDIA driver[[ {driver}]] [[serves CUDA up to {driver_cuda}||is too old]], and the program needs [[CUDA {needs_cuda}||a newer one]]."
+    cure: "Upgrade the host's driver[[ to {min_driver} or newer]], or use a build for [[CUDA {driver_cuda} or older||an older CUDA]]."
+    cell: {cuda: "[[<={driver_cuda}||<{needs_major}]]"}
+    explains: [no-gpu-driver, arch-list-empty-no-gpu, ptx-newer-than-driver]
+    sources: [https://github.com/IEIT-Yuan/Yuan-2.0/issues/65, https://github.com/NVIDIA/nvidia-docker/issues/1442]
+    signatures:
+      - match: |
+          NVIDIA driver on your system is too old(?: \(found version (?P<driver_cuda>\d+)\))?
+          forward compatibility was attempted on non supported HW
+        level: warning
+      - match: |
+          CUDA driver version is insufficient|cudaErrorInsufficientDriver|cudaErrorCallRequiresNewerDriver
+          unsatisfied condition: (?:cuda >= (?P<needs_cuda>\d+\.\d)|brand|driver)
+          This container was built for NVIDIA Driver Release \S+ or later, but
+
+  ptx-newer-than-driver:
+    cause: "The code reached the GPU as PTX[[ of CUDA {needs_cuda}]], which is newer than the driver[[ {driver}]] can compile."
+    cure: >-
+      Upgrade the driver[[ to {ptx_driver} or newer]], compile native code for [[{arch}||this GPU]], or use a toolkit no
+      newer than the CUDA version that nvidia-smi shows.
+    cell: {cuda: "[[<={driver_cuda}||<={needs_major}.0]]"}
+    explains: [extension-lacks-gpu-arch]
+    sources: [https://github.com/Jittor/jittor/issues/194]
+    signatures:
+      - match: |
+          Unsupported_?Ptx_?Version|PTX was compiled with an unsupported toolchain
+          Unsupported \.version \d+\.\d; current version is
+      - match: |
+          a PTX JIT compilation failed|device kernel image is invalid
+        level: guess
+
+  no-gpu-driver:
+    cause: "The program sees no NVIDIA driver[[ ({library} is missing)]]: there is none, or the container was started without the GPU."
+    cure: Check nvidia-smi on the host, and start the container with --gpus all. `imgbuild doctor` checks both.
+    sources: ["the messages of torch, the loader, nvidia-smi and nvidia-container-cli"]
+    signatures:
+      - match: |
+          Found no NVIDIA driver on your system|couldn't communicate with the NVIDIA driver
+          nvml error: driver not loaded|no CUDA-capable device is detected
+          @load lib(?:cuda|nvidia-ml)\.so\.1
+      - match: |
+          Driver/library version mismatch|unsupported display driver / cuda driver combination
+        cause: The driver's libraries were upgraded, and the kernel still runs the old module.
+        cure: Reboot the host.
+
+  libcuda-stub-loaded:
+    cause: The program loaded the toolkit's stub of libcuda.so instead of the driver.
+    cure: Take the stubs folder off LD_LIBRARY_PATH and the RPATH, and delete any libcuda.so.1 in it. It belongs in LIBRARY_PATH alone.
+    cell: {}
+    explains: [no-gpu-driver]
+    sources: ["CUDA 13.0, driver_types.h: cudaErrorStubLibrary"]
+    signatures:
+      - match: |
+          CUDA driver is a stub library|cudaErrorStubLibrary|CUDA_ERROR_STUB_LIBRARY
+        level: warning
+
+  cublas-not-supported:
+    cause: "cuBLAS refused an ordinary product. The cuBLAS that was loaded does not suit this torch[[ {torch}]] or this GPU[[ ({arch})]]."
+    cure: >-
+      Install torch with pip, which brings its own cuBLAS[[, for CUDA {first_cuda} or newer]], and take other CUDA
+      libraries off LD_LIBRARY_PATH. bfloat16 needs an architecture of 8.0 or more.
+    cell: {cuda: ">=11.8"}
+    sources:
+      - https://github.com/graphdeco-inria/gaussian-splatting/issues/184
+      - https://github.com/pytorch/pytorch/issues/133548
+    signatures:
+      - match: |
+          CUBLAS_STATUS_(?:NOT_SUPPORTED|ARCH_MISMATCH)
+      - match: |
+          CUBLAS_STATUS_INVALID_VALUE when calling 'cublas\w*gemm
+        level: guess
+      - match: |
+          Floating point exception|浮点数例外|SIGFPE
+        near: [h20]
+        cause: The cuBLAS of CUDA 12.1 crashes on an H20 in half precision.
+        cure: Run `pip install nvidia-cublas-cu12==12.4.5.8`, or use a torch for CUDA 12.4 or newer.
+        cell: {cuda: ">=12.4"}
+
+  cudnn-dropped-gpu:
+    cause: "This cuDNN no longer serves the GPU[[ ({arch})]]. cuDNN 9.11 dropped Maxwell, Pascal and Volta."
+    cure: Use cuDNN 9.10 or older.
+    cell: {cuda: "<=12.6"}
+    sources: [https://github.com/immich-app/immich/pull/23110]
+    signatures:
+      - match: |
+          CUDNN_STATUS_(?:NOT_SUPPORTED_)?ARCH_MISMATCH|cuDNN version \d+ is not compatible with devices with SM

@@ -1,0 +1,100 @@
+"""Reads the signatures in data/. docs/troubleshooting.md describes their format."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from imgbuild.cell import FrameworkName
+from imgbuild.errors import BadInput
+
+DATA = Path(__file__).with_name("data")
+VERSION = 1
+
+
+class Level(IntEnum):
+    ERROR = 0
+    WARNING = 1  # a real fault, though a tool only warns of it: listed after errors
+    GUESS = 2  # a symptom with many causes: listed only when nothing else is found
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What a cell needs in order to cure a fault. Versions are specifiers, and may quote the log's facts."""
+
+    framework: FrameworkName | None = None
+    torch: str | None = None
+    cuda: str | None = None
+    max_gcc: int | None = None
+    feature: str | None = None
+    for_gpu: bool = False  # no cell can be promised unless the log names the architecture
+
+
+@dataclass(frozen=True)
+class Signature:
+    kind: str
+    patterns: tuple[str, ...]
+    level: Level
+    near: tuple[str, ...]  # marks that must all be close by
+    far: tuple[str, ...]  # marks that must not be
+    cause: str
+    cure: str
+    cell: Wanted | None
+    explains: tuple[str, ...]  # kinds that follow from this one
+    sources: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Catalog:
+    signatures: tuple[Signature, ...]
+    marks: Mapping[str, tuple[str, ...]]
+    facts: tuple[str, ...]  # the most reliable first
+
+
+@cache
+def catalog(folder: Path = DATA) -> Catalog:
+    context = _read(folder / "context.yaml")
+    signatures = [
+        _signature(kind, {**shared, **own}, context["forms"])
+        for path in sorted(folder.glob("kinds/*.yaml"))
+        for kind, shared in _read(path)["kinds"].items()
+        for own in shared["signatures"]
+    ]
+    marks = {name: tuple(lines.splitlines()) for name, lines in context["marks"].items()}
+    return Catalog(tuple(signatures), marks, tuple(context["facts"].splitlines()))
+
+
+def _read(path: Path) -> dict[str, Any]:
+    data: dict[str, Any] = yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    if data["version"] != VERSION:
+        raise BadInput(f"{path}: format {data['version']} is newer than this imgbuild, which reads {VERSION}")
+    return data
+
+
+def _signature(kind: str, row: Mapping[str, Any], forms: Mapping[str, str]) -> Signature:
+    return Signature(
+        kind=kind,
+        patterns=tuple(_expand(row["match"], forms)),
+        level=Level[row.get("level", "error").upper()],
+        near=tuple(row.get("near", ())),
+        far=tuple(row.get("far", ())),
+        cause=row["cause"],
+        cure=row["cure"],
+        cell=None if row.get("cell") is None else Wanted(**row["cell"]),
+        explains=tuple(row.get("explains", ())),
+        sources=tuple(row["sources"]),
+    )
+
+
+def _expand(lines: str, forms: Mapping[str, str]) -> Iterator[str]:
+    """`@header crypt\\.h` stands for every compiler's way to say that the header is missing."""
+    for line in lines.splitlines():
+        if line.startswith("@"):
+            form, subject = line[1:].split(" ", 1)
+            yield from (wording.replace("%s", f"(?:{subject})") for wording in forms[form].splitlines())
+        else:
+            yield line

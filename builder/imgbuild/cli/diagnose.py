@@ -1,0 +1,85 @@
+"""`imgbuild diagnose`."""
+
+import io
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from imgbuild.cli.options import JsonOption, MatrixOption
+from imgbuild.cli.output import print_json, say
+from imgbuild.errors import BadInput
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from imgbuild.advice.diagnose.scan import Finding
+
+
+def diagnose(
+    log: Annotated[str, typer.Argument(metavar="[LOG]", help="A file. Default, or -: standard input.")] = "-",
+    matrix: MatrixOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Find the cause of a failure in its log, with a cure and a cell that would work. Works offline."""
+    findings = _read(log)
+    if as_json:
+        repository = _repository(matrix)
+        print_json({"findings": [finding.summary(repository) for finding in findings]})
+    else:
+        print(format_findings(findings))
+
+
+def format_findings(findings: Sequence["Finding"]) -> str:
+    if not findings:
+        return "none found: the log shows no environment fault that imgbuild knows"
+    return "\n\n".join(map(_format, findings))
+
+
+def _format(finding: "Finding") -> str:
+    lines = [
+        f"{finding.kind}, at line {finding.line}:",
+        f"  > {finding.text}",
+        f"  cause: {finding.cause}",
+        f"  cure:  {finding.cure}",
+    ]
+    if finding.matrix_entry:
+        lines.append(f"  cell:  add {finding.matrix_entry} to the cells of matrix.yaml")
+    elif finding.cell:
+        lines.append(f"  cell:  imgbuild build --cell {finding.cell.id}")
+    return "\n".join(lines)
+
+
+def _read(log: str) -> tuple["Finding", ...]:
+    from imgbuild.advice.diagnose import scan
+
+    if log == "-":
+        if sys.stdin is None or sys.stdin.isatty():
+            raise BadInput("no log to read", "name a file, or pipe one in: COMMAND 2>&1 | imgbuild diagnose")
+        return scan.diagnose(sys.stdin.buffer)
+    try:
+        with open(log, "rb") as stream:
+            return scan.diagnose(stream)
+    except OSError as error:
+        raise BadInput(f"cannot read {log}: {error.strerror}") from error
+
+
+def _repository(matrix: "Path | None") -> str:
+    """Only for the name of a cell's image, so a broken matrix in this folder does not stop a diagnosis."""
+    from imgbuild.matrix.select import select
+
+    try:
+        return select(matrix=matrix, default_all=True).repository
+    except BadInput:
+        if matrix:
+            raise
+        return "imgbuild"
+
+
+def say_diagnosis(log: bytes) -> None:
+    """For a command that has just failed."""
+    from imgbuild.advice.diagnose import scan
+
+    if findings := scan.diagnose(io.BytesIO(log)):
+        say(format_findings(findings[:3]))

@@ -54,7 +54,7 @@ def gist(output: str) -> str:
     lines = [line.strip() for line in output.splitlines() if line.strip()]
     for index, line in enumerate(lines):
         if line.startswith("CMake Error"):
-            return " ".join(lines[index : index + 8])
+            return " ".join(lines[index : index + 8]).split(" -- ")[0]
     causes = [line for line in lines if _CAUSE.search(line) and not _NOISE.search(line)]
     return "\n".join(line[:400] for line in list(dict.fromkeys(causes))[:4] or lines[-6:])
 

@@ -20,7 +20,6 @@ _LAYOUT = (
     "include/cublas_v2.h",
     "lib64/libcudart.so",
     "lib64/libcublas.so",
-    "lib64/libcudnn.so",
     "nvvm/libdevice",
 )
 

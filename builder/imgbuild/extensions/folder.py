@@ -41,7 +41,9 @@ def read(extension: Extension) -> Fetched:
 
 def source_files(root: Path, subdirectory: str | None = None) -> tuple[str, ...]:
     ignore_file = root / ".dockerignore"
-    ignore = DockerIgnore.parse(read_text(ignore_file) if os.path.isfile(ignore_file) else "")
+    # That of a fetched project was written for its own Dockerfile, not for imgbuild.
+    applies = os.path.isfile(ignore_file) and not root.is_relative_to(files.cache_dir())
+    ignore = DockerIgnore.parse(read_text(ignore_file) if applies else "")
     tops = ("", posixpath.normpath(subdirectory or "."))
     ours = (files.data_dir(), files.cache_dir())
 

@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 
 from imgbuild.errors import BadInput
@@ -37,31 +38,33 @@ def called(call: ast.Call) -> str:
     return str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
 
 
-def holds_in_image(test: ast.expr) -> bool | None:
-    """The value of a test of the operating system, or of `__name__`. None for any other."""
+def holds_in_image(test: ast.expr, other: Callable[[ast.expr], bool | None] = lambda _: None) -> bool | None:
+    """The value of a test of the operating system or of `__name__`. `other` is asked about the rest."""
     match test:
         case ast.Constant(value):
             return bool(value)
         case ast.UnaryOp(ast.Not(), operand):
-            inner = holds_in_image(operand)
+            inner = holds_in_image(operand, other)
             return None if inner is None else not inner
         case ast.BoolOp(operator, values):
-            decisive, answers = isinstance(operator, ast.Or), [holds_in_image(value) for value in values]
+            decisive, answers = (
+                isinstance(operator, ast.Or),
+                [holds_in_image(value, other) for value in values],
+            )
             return decisive if decisive in answers else None if None in answers else not decisive
         case ast.Compare(left, [operator], [right]) if (a := _known(left)) and (b := _known(right)):
-            return {ast.Eq: a == b, ast.NotEq: a != b, ast.In: a in b, ast.NotIn: a not in b}.get(
-                type(operator)
-            )
+            results = {ast.Eq: a == b, ast.NotEq: a != b, ast.In: a in b, ast.NotIn: a not in b}
+            return results.get(type(operator))
         case ast.Call(ast.Attribute(subject, "startswith"), [ast.Constant(str(prefix))]):
             known = _LINUX.get(ast.unparse(subject))
-            return None if known is None else known.startswith(prefix)
-    return False if _OTHER_SYSTEM.fullmatch(ast.unparse(test)) else None
+            return other(test) if known is None else known.startswith(prefix)
+    return False if _OTHER_SYSTEM.fullmatch(ast.unparse(test)) else other(test)
 
 
 def _known(node: ast.expr) -> str | None:
     """A string, or a collection of strings as one, in which `in` finds the same."""
     if isinstance(node, ast.Tuple | ast.List | ast.Set):
-        return " ".join(_known(item) or "" for item in node.elts)
+        return " ".join(_known(item) or "" for item in node.elts).strip()
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
         return node.value
     return _LINUX.get(ast.unparse(node))

@@ -14,14 +14,13 @@ from imgbuild.errors import BadInput
 
 Service = Literal["native", "ptx"]
 
-_ARCH = re.compile(r"(?:sm[_-]?|compute_)?([1-9][0-9]?)\.?([0-9])([af]?)(?:\+ptx|-real|-virtual)?")
+_ARCH = re.compile(r"(?:sm[_-]?|compute_)?([3-9]|1[0-9])\.?([0-9])([af]?)(?:\+ptx|-real|-virtual)?")
 
 
 def read_arch(text: str) -> str | None:
-    """ "8.6" for 8.6, 86, sm_86 and 8.6+PTX."""
+    """Each of 8.6, 86, sm_86 and 8.6+PTX is 8.6."""
     found = _ARCH.fullmatch(text.strip().lower())
-    # A bare 12 is more likely 12.0 than the capability 1.2 of 2009.
-    return f"{found[1]}.{found[2]}{found[3]}" if found and found[1] != "1" else None
+    return f"{found[1]}.{found[2]}{found[3]}" if found else None
 
 
 def parse_arch(text: str) -> str:

@@ -10,13 +10,22 @@ from packaging.specifiers import SpecifierSet
 from imgbuild.cell import Cell, Pairs
 from imgbuild.compat.bases import describe
 from imgbuild.compat.builds import build_of
+from imgbuild.compat.gpus import find_gpu
 from imgbuild.compat.tables import table
+from imgbuild.compat.versions import first
 
 Effect = Literal["refuse", "warn", "pin", "conda-pin"]
 
 # Conditions on these are names; on all others, version specifiers.
 _NAMED = ("package", "source")
-_LABELS = {"arch": "architecture", "cudnn": "cuDNN", "cuda": "CUDA", "python": "Python", "source": "from"}
+_LABELS = {
+    "arch": "architecture",
+    "gpu": "a GPU of architecture",
+    "cudnn": "cuDNN",
+    "cuda": "CUDA",
+    "python": "Python",
+    "source": "from",
+}
 
 
 @dataclass(frozen=True)
@@ -76,7 +85,8 @@ def _facts(cell: Cell) -> dict[str, tuple[str, ...]]:
         "nvcc": (cell.nvcc,),
         "gcc": (cell.gcc,),
         "python": (cell.python,),
-        "cudnn": (cell.cudnn,),
+        "cudnn": (first(build.cudnn, 2) if build and "." not in cell.cudnn else cell.cudnn,),
+        "gpu": tuple(find_gpu(name).arch for name in cell.gpus),
         "arch": cell.archs,
         "glibc": (glibc,) if glibc else (),
         "source": (build.source,) if build else (),

@@ -36,7 +36,7 @@ def describe(reference: str) -> Base:
     name, _, tag = last.partition(":")
     if name == "cuda" and folders[-1:] == ["nvidia"]:
         return _nvidia(tag)
-    if name in words(table("bases"), "without_apt"):
+    if {name, *re.findall("[a-z]+", tag)} & set(words(table("bases"), "without_apt")):
         return Base(has_apt=False)
     return _distribution(name, tag.partition("-")[0])
 

@@ -94,8 +94,6 @@ def _cudnn(cell: Cell, asked: str | None) -> str:
     if not asked:
         return build.promised_cudnn if build else cell.cudnn
     version = first(_plain("cuDNN", asked, "9 or 9.1"), 2)
-    return (
-        build.promised_cudnn
-        if build and agree(version, first(build.cudnn, 2)) and ("." in build.cudnn or "." not in version)
-        else version
-    )
+    # A build that takes any cuDNN of its major leaves the minor to the user.
+    settled = build and "." in build.cudnn and agree(version, build.cudnn)
+    return build.promised_cudnn if build and settled else version

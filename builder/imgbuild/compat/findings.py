@@ -32,6 +32,7 @@ def findings(cell: Cell) -> Findings:
         _releases,
         _build,
         _python,
+        _companions,
         _cudnn,
         _nvcc,
         _gcc,
@@ -45,8 +46,7 @@ def findings(cell: Cell) -> Findings:
 
 
 def _named(cell: Cell) -> str:
-    assert cell.framework
-    return f"{cell.framework.name} {cell.framework.version}"
+    return f"{cell.framework.name} {cell.framework.version}" if cell.framework else "the cell"
 
 
 def _releases(cell: Cell) -> Findings:
@@ -86,33 +86,22 @@ def _build(cell: Cell) -> Findings:
 
 
 def _python(cell: Cell) -> Findings:
-    installable = catalog.pythons(cell.cuda, None)
-    bound = cell.framework is not None and not from_source(cell)
-    offered = _offered_pythons(cell) if bound else installable
-    if cell.python in offered:
-        yield from _companions(cell)
-    elif bound:
-        message = (
-            f"{_named(cell)} for CUDA {cell.cuda} works with Python {', '.join(offered)}, not {cell.python}"
-        )
-        assert cell.framework
-        untried = is_newer(cell.framework.version, cell.framework.name)
-        newer = untried and numbers(cell.python) > numbers(offered[-1])
-        yield Finding("unknown" if newer else "refuse", "python", message)
+    binding = None if from_source(cell) else cell.framework
+    offered = catalog.pythons(cell.cuda, binding)
+    if binding is None:
+        message = f"imgbuild installs Python {offered[0]} to {offered[-1]}"
     else:
-        message = f"imgbuild installs Python {installable[0]} to {installable[-1]}, not {cell.python}"
-        newer = numbers(cell.python) > numbers(installable[-1])
-        yield Finding("unknown" if newer else "refuse", "python", message)
-
-
-def _offered_pythons(cell: Cell) -> tuple[str, ...]:
-    assert cell.framework
-    return catalog.pythons(cell.cuda, cell.framework) or release(cell.framework).pythons
+        offered = offered or release(binding).pythons
+        message = f"{_named(cell)} for CUDA {cell.cuda} works with Python {', '.join(offered)}"
+    if cell.python not in offered:
+        open_ended = binding is None or is_newer(binding.version, binding.name)
+        newer = open_ended and numbers(cell.python) > numbers(offered[-1])
+        yield Finding("unknown" if newer else "refuse", "python", f"{message}, not {cell.python}")
 
 
 def _companions(cell: Cell) -> Findings:
     build = build_of(cell)
-    if cell.framework and build and build.source != "conda":
+    if cell.framework and build and build.source != "conda" and not from_source(cell):
         missing = [package for package, python in release(cell.framework).lacks if python == cell.python]
         if missing:
             message = f"the image gets no {' or '.join(missing)}: there is no wheel for Python {cell.python}"
@@ -122,10 +111,8 @@ def _companions(cell: Cell) -> Findings:
 def _cudnn(cell: Cell) -> Findings:
     build, available = build_of(cell), toolkit(cell.cuda).cudnn
     if build and not agree(cell.cudnn, build.cudnn):
-        message = (
-            f"{_named(cell)} needs cuDNN {first(build.cudnn, 2)}, not {cell.cudnn}; an image has one copy"
-        )
-        yield Finding("refuse", "cudnn", message)
+        message = f"{_named(cell)} was built for cuDNN {first(build.cudnn, 2)}, not {cell.cudnn}"
+        yield Finding("refuse", "cudnn", f"{message}, and an image has one copy; leave cudnn out")
     elif not build and major(cell.cudnn) not in available:
         message = f"CUDA {cell.cuda} has cuDNN {' and '.join(available)}, not {cell.cudnn}"
         newer = is_newer(cell.cuda, None) and numbers(cell.cudnn) > numbers(available[-1])
@@ -181,7 +168,8 @@ def _base(cell: Cell) -> Findings:
 
 def _nvidia_base(cell: Cell) -> Findings:
     base = describe(cell.base)
-    if base.cuda is None:
+    # A CUDA without a row has only borrowed its neighbour's base.
+    if base.cuda is None or not (cell.nvcc in toolkits() or is_newer(cell.nvcc, None)):
         return
     if base.flavour != "devel":
         yield Finding("refuse", "base", f"{cell.base} has no nvcc; use its devel flavour")
@@ -193,6 +181,13 @@ def _nvidia_base(cell: Cell) -> Findings:
         message = f"{cell.base} has cuDNN {base.cudnn}, and the cell's is {cell.cudnn}"
         # torch loads its own whatever the base holds.
         yield Finding("warn" if cell.torch else "refuse", "base-cudnn", message)
+    elif not base.cudnn and not _brings_cudnn(cell):
+        yield Finding("warn", "base-cudnn", f"{cell.base} has no cuDNN; a tag with -cudnn in it does")
+
+
+def _brings_cudnn(cell: Cell) -> bool:
+    build = build_of(cell)
+    return bool(cell.torch and build and not build.bundled)
 
 
 def _gpus(cell: Cell) -> Findings:
@@ -237,7 +232,7 @@ def _framework_code(cell: Cell, arch: str, label: str, rule: str) -> Findings:
         return
     subject = f"{_named(cell)} for CUDA {cell.cuda}"
     if service is None:
-        has = ", ".join(build.archs) if build.archs else f"up to {build.max_arch}"
+        has = ", ".join(build.archs) if build.archs else f"{build.max_arch} and older"
         yield Finding("refuse", rule, f"{subject} has no code for {label}, only for {has}")
     elif archs.target(cell, arch):
         driver = toolkit_driver(cell.cuda)

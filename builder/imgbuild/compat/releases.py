@@ -57,7 +57,6 @@ class Release:
     version: str
     pythons: tuple[str, ...]
     default_python: str
-    packages: Pairs
     lacks: Pairs  # (package, Python) for which there is no wheel
     no_local: tuple[str, ...]  # packages without a +cuNNN version on PyTorch's index
     cxx: int
@@ -137,7 +136,6 @@ def _release(name: FrameworkName, row: Row) -> Release:
         version=row["version"],
         pythons=words(row, "python"),
         default_python=row["default_python"],
-        packages=tuple(row.get("packages", {}).items()),
         lacks=tuple((package, python) for package in lacks for python in words(lacks, package)),
         no_local=words(row, "no_local"),
         cxx=row["cxx"],
@@ -154,7 +152,7 @@ def _build(name: FrameworkName, line: Row, cuda: str) -> Build:
     return Build(
         cuda=cuda,
         source=line["source"],
-        confirmed="archs" not in line or verified(name, line, "cuda"),
+        confirmed=line["source"] == "pypi" or verified(name, line, "cuda"),
         cudnn=line["cudnn"],
         cudnn_verified=verified(name, line, "cudnn"),
         archs=words(line, "archs") or None,

@@ -47,7 +47,7 @@ def sources(cell: Cell) -> Sources:
         libraries=libraries,
         gcc="apt" if cell.gcc in base.gcc else "conda",
         glibc=base.glibc or ASSUMED_GLIBC,
-        requirements=_requirements(cell, build) if build and build.source != "conda" else (),
+        requirements=_requirements(cell, build),
         conda_specs=_conda_specs(cell, build) if build and build.source == "conda" else (),
         pins=_cures(cell, "pin"),
         cudnn=_cudnn(cell, build, libraries),
@@ -72,8 +72,9 @@ def _cudnn(cell: Cell, build: Build | None, libraries: LibrarySource) -> str:
     return cell.cudnn
 
 
-def _requirements(cell: Cell, build: Build) -> tuple[str, ...]:
-    assert cell.framework
+def _requirements(cell: Cell, build: Build | None) -> tuple[str, ...]:
+    if cell.framework is None or build is None or build.source == "conda":
+        return ()
     row = release(cell.framework)
     local = f"+cu{cell.cuda.replace('.', '')}" if build.source == "torch-index" else ""
     return tuple(

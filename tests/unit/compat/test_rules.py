@@ -1,0 +1,159 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from imgbuild.cell import Extension, Extras, Framework, Request
+from imgbuild.compat import catalog
+from imgbuild.compat.defaults import complete
+from imgbuild.compat.ids import parse_id
+from imgbuild.compat.rules import check, require
+from imgbuild.errors import BadInput
+
+OWN_TORCH = Extras(build_from=(Extension("torch", "git", "https://example.org/torch.git"),))
+NVDIFFRAST = Extras(extensions=(Extension("raster", "git", "https://example.org/NVlabs/nvdiffrast.git"),))
+
+
+def nvidia(tag):
+    return {"base": f"nvidia/cuda:{tag}-ubuntu22.04"}
+
+
+def rules_of(problems):
+    return " ".join(problem.rule for problem in problems)
+
+
+@pytest.mark.parametrize(
+    ("text", "fields", "rules", "suggestion"),
+    [
+        ("cu121-torch241-gcc13", {}, "gcc gcc13-float32", "cu121-torch241-gcc12"),
+        ("cu121-torch241-py310-gcc8", {}, "gcc", "cu121-torch241-py310-gcc9"),
+        ("cu121-cudnn8-gcc4", {}, "gcc", "cu121-cudnn8-gcc7"),
+        ("cu132-torch2160-gcc10", {}, "gcc", "cu132-torch2160-gcc11"),
+        ("cu121-torch212-gcc12", {}, "pybind11-cast", "cu121-torch212"),
+        ("cu113-torch1121-gcc10", {}, "torch112-gcc", "cu113-torch1121"),
+        ("cu128-torch2110-gcc14", {}, "torch211-gcc14", "cu128-torch2110-gcc13"),
+        ("cu115-torch1110-gcc11", {}, "gcc11-std-function", "cu115-torch1110"),
+        ("cu124-torch212", {}, "build", "cu121-torch212"),
+        ("cu121-torch247", {}, "release", "cu121-torch241"),
+        ("cu127", {}, "release", "cu128-cudnn9"),
+        ("cu92-torch140", {}, "release build", "cu100-torch140"),
+        ("cu121-torch212-py312", {}, "python", "cu121-torch212"),
+        ("cu124-torch251-py38", {}, "python", "cu124-torch251-py39"),
+        ("cu121-cudnn8-py27", {}, "python", "cu121-cudnn8-py37"),
+        ("cu121-torch241-cudnn8", {}, "cudnn", "cu121-torch241"),
+        ("cu121-torch241", {"cudnn": "9.5"}, "cudnn", None),
+        ("cu121-jittor1311-cudnn9", {}, "cudnn", "cu121-jittor1311"),
+        ("cu130-cudnn8", {}, "cudnn", "cu130-cudnn9"),
+        ("cu121-mxnet191", {}, "build", "cu117-mxnet191"),
+        ("cu117-torch201-nvcc121", {}, "nvcc", "cu117-torch201"),
+        ("cu112-torch1110", {"gpus": ("H20",)}, "gpu", "cu118-torch201"),
+        ("cu110-torch171", {"gpus": ("RTX 3070",)}, "gpu", "cu111-torch181"),
+        ("cu121-torch241", {"gpus": ("RTX 5090",)}, "gpu gpu", "cu128-torch271"),
+        ("cu128-torch2110", {"gpus": ("V100",)}, "gpu", "cu126-torch2110"),
+        ("cu121-torch241", {"gpus": ("K80", "B200")}, "gpu gpu gpu gpu", None),
+        ("cu128-jittor1311", {"gpus": ("B200",)}, "gpu", None),
+        ("cu117-torch201", {"archs": ("8.9",)}, "arch", "cu118-torch201"),
+        ("cu121-torch212", {"archs": ("9.0a",)}, "arch", "cu121-torch222"),
+        ("cu121-cudnn8", {"archs": ("9.5",)}, "arch", None),
+        ("cu121-torch241", {"base": "debian:13"}, "glibc241-cospi", "cu130-torch291"),
+        ("cu126-torch271", {"base": "ubuntu:18.04"}, "glibc", "cu126-torch260"),
+        ("cu121-torch241", {"base": "alpine:3"}, "base", None),
+        ("cu121-torch241", nvidia("12.1.1-runtime"), "base", None),
+        ("cu121-torch241", nvidia("11.8.0-devel"), "base", "cu118-torch241"),
+        ("cu121-cudnn9", nvidia("12.1.1-cudnn8-devel"), "base-cudnn", "cu121-cudnn8"),
+        ("cu117-torch201", {"base": "ubuntu:22.04"}, "nvcc-source", "cu117-torch201-nvcc118"),
+        ("cu121-torch241", {"extras": OWN_TORCH, "gpus": ("RTX 5090",)}, "gpu", "cu128-torch241"),
+    ],
+)
+def test_refusals(cell, text, fields, rules, suggestion):
+    verdict = check(cell(text, **fields))
+    assert (verdict.ok, rules_of(verdict.problems), verdict.suggestion) == (False, rules, suggestion)
+
+
+@pytest.mark.parametrize(
+    ("text", "fields", "rules"),
+    [
+        ("cu121-torch241", {"gpus": ("H100", "RTX 4090", "GTX 1080")}, ""),
+        ("cu121-torch230-gcc12", {}, ""),
+        ("cu112-torch191", {"gpus": ("RTX 4090",)}, ""),
+        ("cu118-torch212", {}, ""),
+        ("cu118-torch212", {"gpus": ("H100",)}, "ptx"),
+        ("cu117-torch201", {}, "nvcc-source"),
+        ("cu117-torch201", {"base": "example.org/ours"}, "nvcc-source"),
+        ("cu117-torch201-nvcc118", {}, "nvcc"),
+        ("cu134-torch2160", {}, "build"),
+        ("cu124-torch251-py313", {}, "companions"),
+        ("cu118-torch201", {"extras": NVDIFFRAST}, "nvdiffrast-nvcc118-sm90"),
+        ("cu118-torch201", {"extras": NVDIFFRAST, "archs": ("8.6",)}, ""),
+        ("cu121-cudnn9", {"gpus": ("V100",)}, "cudnn9-newest-old-gpus"),
+        ("cu121-torch241", {"gpus": ("GH200",)}, "gpu-host"),
+        ("cu121-torch241", nvidia("12.1.1-devel"), ""),
+        ("cu121-cudnn8", nvidia("12.1.1-devel"), "base-cudnn"),
+        ("cu132-torch241-py313", {"extras": OWN_TORCH, "gpus": ("RTX 5090",)}, ""),
+    ],
+)
+def test_passes_with_these_warnings(cell, text, fields, rules):
+    verdict = check(cell(text, **fields))
+    assert (verdict.ok, rules_of(verdict.warnings), verdict.suggestion) == (True, rules, None)
+
+
+def test_every_problem_is_reported_at_once(cell):
+    verdict = check(cell("cu118-torch260-py38-gcc12-cudnn8", gpus=("B200",), base="alpine"))
+    assert {problem.rule for problem in verdict.problems} == {"python", "gcc", "cudnn", "gpu", "base"}
+
+
+@pytest.mark.parametrize(
+    "text", ["cu132-torch2170", "cu140-torch2170-py316-gcc16", "cu136-torch2160", "cu140"]
+)
+def test_a_newer_release_needs_the_flag(cell, text):
+    refused, tried = check(cell(text)), check(cell(text), allow_unknown=True)
+    assert not refused.ok and all("--allow-unknown" in problem.message for problem in refused.problems)
+    assert tried.ok and "unknown-release" in rules_of(tried.warnings)
+
+
+@pytest.mark.parametrize("text", ["cu140-torch241", "cu127", "cu121-torch247", "cu132-torch2170-gcc16"])
+def test_the_flag_excuses_nothing_that_is_known_to_fail(cell, text):
+    assert not check(cell(text), allow_unknown=True).ok
+
+
+def test_the_error_says_what_where_and_what_to_do(cell):
+    with pytest.raises(BadInput) as raised:
+        require(cell("cu124-torch251-gcc14", origin="matrix.yaml:7"))
+    assert str(raised.value).splitlines() == [
+        "matrix.yaml:7: cu124-torch251-gcc14 cannot work",
+        "  nvcc 12.4 accepts gcc up to 13",
+        "  try: cu124-torch251-gcc13",
+    ]
+
+
+CUDAS = st.sampled_from([*catalog.cuda_versions(), "9.2", "12.7", "14.0"])
+FRAMEWORKS = [Framework("torch", version) for version in (*catalog.torch_versions(), "1.0.0", "3.0.0")]
+REQUESTS = st.builds(
+    Request,
+    cuda=CUDAS,
+    framework=st.sampled_from([*FRAMEWORKS, None, Framework("mxnet", "1.9"), Framework("jittor", "1.3")]),
+    cudnn=st.sampled_from([None, "7", "8", "9"]),
+    gcc=st.none() | st.integers(4, 17).map(str),
+    python=st.none() | st.integers(5, 16).map("3.{}".format),
+    nvcc=st.none() | CUDAS,
+)
+
+
+@settings(max_examples=300)
+@given(REQUESTS)
+def test_an_impossible_id_always_gets_a_suggestion_that_passes(request):
+    verdict = check(complete(request))
+    assert verdict.ok or check(complete(parse_id(verdict.suggestion))).ok
+
+
+@settings(max_examples=150)
+@given(
+    REQUESTS,
+    st.lists(st.sampled_from(["K80", "P40", "V100", "T4", "3090", "4090", "H100", "5090"]), max_size=2),
+    st.sampled_from([None, "debian:13", "ubuntu:20.04", nvidia("11.8.0-cudnn8-devel")["base"]]),
+)
+def test_a_suggestion_passes_with_the_same_gpus_and_base(request, gpus, base):
+    fixed = {"gpus": tuple(gpus), "base": base}
+    if suggestion := check(complete(replace(request, **fixed))).suggestion:
+        assert check(complete(replace(parse_id(suggestion), **fixed))).ok

@@ -34,6 +34,7 @@ class Settings:
     conda_channel: str | None = None
     debian_mirror: str | None = None
     ca_bundle: str | None = None
+    stall_seconds: int = 60  # how long a download may stand still
     ci: bool = False
 
 
@@ -134,6 +135,7 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "conda_channel": _url,
     "debian_mirror": _url,
     "ca_bundle": _existing_file,
+    "stall_seconds": _count,
 }
 
 _Given = Iterator[tuple[str, object, str]]  # name, value, place

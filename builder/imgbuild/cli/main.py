@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from imgbuild.cli import check, engine, listing
+from imgbuild.cli import build, check, diagnose, engine, listing, lock, prune, resolve, run, test, wheel
 from imgbuild.cli.output import say
 from imgbuild.errors import ImgbuildError
 
@@ -32,6 +32,15 @@ def _root(
 
 app.command("list")(listing.list_cells)
 app.command("check")(check.check)
+app.command("diagnose")(diagnose.diagnose)
+app.command("resolve")(resolve.resolve)
+app.command("lock")(lock.lock)
+app.command("render")(lock.render)
+app.command("build")(build.build)
+app.command("test")(test.test)
+app.command("run", context_settings={"allow_interspersed_args": False})(run.run)
+app.command("wheel")(wheel.wheel)
+app.command("prune")(prune.prune)
 app.command("schema")(listing.schema)
 
 

@@ -37,3 +37,7 @@ UnknownOption = Annotated[
     bool,
     typer.Option("--allow-unknown", help="Try a CUDA or torch release that is newer than imgbuild's data."),
 ]
+GpuOption = Annotated[
+    str | None,
+    typer.Option("--gpu", metavar="auto|require|skip", help="Whether the smoke test uses a GPU. Default: auto."),
+]

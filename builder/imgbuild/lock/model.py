@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -10,12 +11,12 @@ from imgbuild.errors import BadInput
 
 VERSION = 1
 
-Source = Literal["conda", "pypi", "torch-index", "deb"]
+Source = Literal["conda", "pypi", "deb"]  # a wheel with a +cu version is on PyTorch's own index
 
 
 @dataclass(frozen=True)
 class Package:
-    layer: str  # tools, nvcc, libraries, cudnn, nccl, gcc, python, framework, packages, or build
+    layer: str  # nvcc, libraries, cudnn, nccl, gcc, python, framework, features, packages, or build
     source: Source
     name: str
     version: str
@@ -62,4 +63,31 @@ class Lock:
 
 
 def loads(content: bytes, place: Path | str) -> Lock:
-    raise BadInput("")
+    cure = "restore the file, or delete it and run `imgbuild lock`"
+    try:
+        stored = json.loads(content)
+        if stored["version"] != VERSION:
+            raise BadInput(
+                f"{place}: the lock has format {stored['version']!r}, and this imgbuild reads {VERSION}",
+                "upgrade imgbuild",
+            )
+        return Lock(
+            dict(stored["inputs"]),
+            tuple(_checked(Package(**row)) for row in stored["packages"]),
+            tuple(LockedExtension(**row | {"requires": tuple(row["requires"])}) for row in stored["extensions"]),
+        )
+    except json.JSONDecodeError as error:
+        raise BadInput(f"{place}:{error.lineno}: the lock is not valid JSON: {error.msg}", cure) from None
+    except KeyError as error:
+        raise BadInput(f"{place}: the lock has no {error}", cure) from None
+    except (TypeError, ValueError, RecursionError) as error:
+        raise BadInput(f"{place}: the lock is damaged: {error}", cure) from None
+
+
+def _checked(package: Package) -> Package:
+    """These fields become lines of the installers' lists, where other text could pass for an option."""
+    for key, value in asdict(package).items():
+        pattern = r"[0-9a-f]{64}" if key == "sha256" else r"\w[\w.+~!/-]*"
+        if not isinstance(value, str) or not re.fullmatch(pattern, value):
+            raise ValueError(f"{package.name!r} has the {key} {value!r}")
+    return package

@@ -22,6 +22,11 @@ class Selection:
     repository: str
     cells: tuple[Cell, ...]  # never empty
 
+    def only(self) -> Cell:
+        if len(self.cells) > 1:
+            raise BadInput(f"this command takes one cell, not {len(self.cells)}", f"try: --cell {self.cells[0].id}")
+        return self.cells[0]
+
 
 def select(
     *,

@@ -1,0 +1,141 @@
+"""Drives BuildKit through docker-py, or through buildx on the engines where the API cannot."""
+
+import json
+import re
+import shutil
+import subprocess
+import tempfile
+import threading
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any
+
+from imgbuild.engine.connect import PLATFORM, Engine, connect_to
+from imgbuild.engine.failures import engine_lost, redact, translated
+from imgbuild.engine.trace import Event, TextTrace, from_buildx, from_protobuf
+from imgbuild.errors import Failed, ImgbuildError, Unavailable
+
+OnEvent = Callable[[Event], None]
+
+
+class BuildFailed(Failed):
+    """The engine ran the build, and it failed."""
+
+
+@dataclass(frozen=True)
+class Build:
+    context: IO[bytes]  # a GNU-format tar: the engine takes a pax one for the Dockerfile itself
+    arguments: Mapping[str, str] = field(default_factory=dict)
+    target: str | None = None
+    no_cache: bool = False
+
+
+def build(engine: Engine, job: Build, on_event: OnEvent, cancel: threading.Event) -> str:
+    """The id of the new image, which has no tag. Its base must be on the engine."""
+    release = tuple(map(int, re.findall(r"\d+", engine.version)[:2]))
+    run = _through_buildx if engine.containerd_store and release < (27, 5) else _through_api
+    try:
+        return run(engine, job, on_event, cancel)
+    except BuildFailed:
+        # An engine that is going down fails its builds first.
+        connect_to(engine.endpoint)
+        raise
+
+
+def _through_api(engine: Engine, job: Build, on_event: OnEvent, cancel: threading.Event) -> str:
+    api, build_id, image, text = engine.new_api(None), uuid.uuid4().hex, "", TextTrace()
+    # docker-py knows nothing of BuildKit, but sends a session's parameters with every request.
+    api.params = {"layers": "true"} if engine.podman else {"version": "2", "buildid": build_id}
+
+    def stop() -> None:
+        with suppress(ImgbuildError), translated("cancelling the build"):
+            engine.new_api(10).post(f"{api.base_url}/build/cancel", params={"id": build_id})
+
+    with translated("building"), api, _when(cancel, stop):
+        stream: Iterator[dict[str, Any]] = api.build(
+            fileobj=job.context,  # type: ignore[arg-type]
+            custom_context=True,
+            decode=True,
+            timeout=None,
+            forcerm=True,
+            platform=PLATFORM,
+            buildargs=dict(job.arguments),
+            target=job.target,
+            nocache=job.no_cache,
+            network_mode=engine.network_mode,
+        )
+        for message in stream:
+            if cancel.is_set() and engine.podman:
+                raise BuildFailed("cancelled")
+            if error := message.get("error"):
+                _send(text.end(error), on_event)
+                raise BuildFailed(redact(error))
+            if message.get("id") == "moby.buildkit.trace":
+                _send(from_protobuf(message["aux"]), on_event)
+            elif "aux" in message:
+                image = message["aux"].get("ID", image)
+            else:
+                _send(text.read(message.get("stream", "")), on_event)
+    _send(text.end(), on_event)
+    if not image:
+        raise engine_lost("building", "the build ended without an image")
+    return image
+
+
+def _through_buildx(engine: Engine, job: Build, on_event: OnEvent, cancel: threading.Event) -> str:
+    with tempfile.TemporaryDirectory(prefix="imgbuild-") as folder:
+        id_file = Path(folder, "id")
+        command = [*_buildx(), "build", "--builder=default", "--progress=rawjson", "--provenance=false"]
+        command += [f"--platform={PLATFORM}", f"--iidfile={id_file}"]
+        # Their values go in the environment, where a proxy's password does not show.
+        command += [f"--build-arg={name}" for name in job.arguments]
+        command += ["--no-cache"] * job.no_cache + [f"--target={job.target}"] * bool(job.target)
+        command += [f"--network={engine.network_mode}"] * bool(engine.network_mode)
+        environment = engine.cli_env() | dict(job.arguments)
+        process = subprocess.Popen([*command, "-"], stdin=job.context, stderr=subprocess.PIPE, env=environment)
+        others = []
+        with process, _when(cancel, process.terminate):
+            for line in process.stderr or ():
+                try:
+                    _send(from_buildx(json.loads(line)), on_event)
+                except json.JSONDecodeError:
+                    others.append(line.decode(errors="replace").strip())
+        if process.returncode:
+            raise BuildFailed(redact(" ".join(others[-3:])))
+        return id_file.read_text().strip()
+
+
+def _buildx() -> list[str]:
+    for command in (["docker", "buildx"], ["docker-buildx"]):
+        found = shutil.which(command[0])
+        if found and subprocess.run([*command, "version"], capture_output=True, check=False).returncode == 0:
+            return command
+    raise Unavailable(
+        "before Docker 27.5, the containerd image store builds only through buildx",
+        "install the docker-buildx package, or upgrade Docker",
+    )
+
+
+def _send(events: Iterator[Event], on_event: OnEvent) -> None:
+    for event in events:
+        on_event(event)
+
+
+@contextmanager
+def _when(cancel: threading.Event, action: Callable[[], None]) -> Iterator[None]:
+    """The reader blocks on the engine, so another thread has to act on a cancel."""
+    finished = threading.Event()
+
+    def watch() -> None:
+        while not finished.wait(0.3):
+            if cancel.is_set():
+                action()
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()

@@ -1,0 +1,52 @@
+"""The packages that make up nvcc, from each of its sources."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from imgbuild.lock import conda
+from imgbuild.lock.model import Package
+
+# Without their dependencies, which would bring a compiler and a second CUDA runtime.
+_CONDA = (
+    "cuda-nvcc-tools",
+    "cuda-nvcc-impl",
+    "cuda-nvcc-dev_linux-64",
+    "cuda-cuobjdump",
+    "cuda-profiler-api",
+    "cuda-cccl_linux-64",
+    "cuda-cudart-dev_linux-64",
+    "cuda-cudart-static_linux-64",
+    "cuda-driver-dev_linux-64",
+)
+_CONDA_FROM_12_2 = (
+    "cuda-crt-tools",
+    "cuda-crt-dev_linux-64",
+    "cuda-nvvm-tools",
+    "cuda-nvvm-impl",
+    "cuda-nvvm-dev_linux-64",
+)
+_PYPI = ("cuda-nvcc", "cuda-crt", "nvvm", "cuda-cccl", "cuda-cuobjdump", "cuda-profiler-api", "cuda-culibos")
+
+
+def from_conda(channel: conda.Conda, version: str) -> list[Package]:
+    names = _CONDA + (_CONDA_FROM_12_2 if version not in ("12.0", "12.1") else ())
+    return [conda.locked(channel.newest(f"{name} {version}.*"), "nvcc") for name in names]
+
+
+def from_pypi(channel: conda.Conda, version: str, toolkit: Mapping[str, Package]) -> list[Package]:
+    wheels = [replace(toolkit[part], layer="nvcc") for part in _PYPI if part in toolkit]
+    return [*wheels, stub(channel, "cuda-driver-dev_linux-64", version, "nvcc")]
+
+
+def from_debian(version: str) -> list[Package]:
+    """Debian never changes these, so they are data and need no solver."""
+    rows = json.loads(Path(__file__).with_name("debian.json").read_text())["nvcc"][version]
+    return [Package("nvcc", "deb", **row) for row in rows]
+
+
+def stub(channel: conda.Conda, name: str, version: str, layer: str) -> Package:
+    """A stub only names functions of the driver, so the nearest older one serves."""
+    major, minor = version.split(".")
+    return conda.locked(channel.newest(f"{name} <{major}.{int(minor) + 1}"), layer)

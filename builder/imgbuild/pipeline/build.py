@@ -1,0 +1,142 @@
+"""Builds, smoke-tests and tags cells."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent import futures
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from imgbuild.cell import DEFAULT_BASE, Cell
+from imgbuild.engine import images
+from imgbuild.engine.images import Image
+from imgbuild.engine.turns import turn
+from imgbuild.errors import Failed, ImgbuildError
+from imgbuild.files import cache_dir
+from imgbuild.matrix.select import Selection
+from imgbuild.pipeline import room
+from imgbuild.pipeline.image import Session, base_for, build_image, open_log
+from imgbuild.pipeline.local import give_tags, local_image, take_tags
+from imgbuild.pipeline.plan import Plan, plan
+from imgbuild.pipeline.progress import Log
+from imgbuild.pipeline.smoke import failure_lines, run_smoke_test, standing_report
+
+
+@dataclass(frozen=True)
+class Options:
+    test: bool = True
+    check_disk: bool = True
+
+
+@dataclass(frozen=True)
+class Outcome:
+    cell: str
+    status: Literal["built", "unchanged", "failed"]
+    image: str | None = None
+    seconds: float = 0.0
+    size_bytes: int | None = None
+    tested: bool = False
+    smoke_seconds: float | None = None
+    error: ImgbuildError | None = None
+    log: Path | None = None
+
+
+def build_cells(
+    session: Session, selection: Selection, cells: Sequence[Cell], options: Options
+) -> Iterator[Outcome]:
+    """In the order in which they end. One that fails does not stop the rest."""
+    jobs = session.settings.jobs or room.default_jobs(session.engine)
+    if options.check_disk and len(cells) > 1:
+        _warn_of_disk(session, cells)
+
+    def work(cell: Cell) -> Outcome:
+        def notify(message: str) -> None:
+            session.watcher.note(cell.id, message)
+
+        return _timed(cell, lambda: build_plan(session, plan(selection, cell, notify=notify), options))
+
+    pool = futures.ThreadPoolExecutor(jobs)
+    started = [pool.submit(work, cell) for cell in cells]
+    try:
+        for future in futures.as_completed(started):
+            yield future.result()
+    except BaseException:
+        session.cancel.set()
+        pool.shutdown(wait=False, cancel_futures=True)
+        futures.wait([future for future in started if future.running()], timeout=20)
+        raise
+    pool.shutdown()
+
+
+def _timed(cell: Cell, work: Callable[[], Outcome]) -> Outcome:
+    start = time.monotonic()
+    try:
+        outcome = work()
+    except ImgbuildError as error:
+        outcome = Outcome(cell.id, "failed", error=error)
+    except OSError as error:
+        outcome = Outcome(cell.id, "failed", error=Failed(f"{cell.id}: {error}"))
+    return replace(outcome, seconds=round(time.monotonic() - start, 1))
+
+
+def build_plan(session: Session, plan: Plan, options: Options) -> Outcome:
+    def waiting() -> None:
+        session.watcher.note(plan.cell.id, "waiting for another imgbuild that builds this cell")
+
+    with turn(cache_dir() / "builds" / f"{plan.inputs}.lock", waiting):
+        image, base = _current(session, plan)
+        report = image and standing_report(session, plan.cell, image)
+        if image and (report or not options.test):
+            give_tags(session.engine, plan, image, tested=bool(report))
+            return Outcome(plan.cell.id, "unchanged", plan.image, 0, image.size_bytes, bool(report))
+        if not image and options.check_disk:
+            room.require_disk(session.engine, plan.cell)
+        with open_log(session, plan) as log:
+            try:
+                built = image or build_image(session, plan, base or base_for(session, plan), log)
+                outcome = _test_and_tag(session, plan, built, options, log)
+            except ImgbuildError as error:
+                return Outcome(plan.cell.id, "failed", error=error, log=log.path)
+            return replace(outcome, status="unchanged") if image else outcome
+
+
+def _current(session: Session, plan: Plan) -> tuple[Image | None, str | None]:
+    """The image that needs no building, if there is one, and the base where it had to be looked at."""
+    image = None if session.no_cache else local_image(session.engine, plan)
+    if not image:
+        return None, None
+    base = base_for(session, plan) if session.settings.pull == "always" else None
+    # The input hash holds the base's name alone, and a user's own base may have changed under that name.
+    below = images.find(session.engine, base or plan.cell.base) if base or plan.cell.base != DEFAULT_BASE else None
+    stands_on_it = not below or image.diff_ids[: len(below.diff_ids)] == below.diff_ids
+    return (image if stands_on_it else None), base
+
+
+def _test_and_tag(session: Session, plan: Plan, image: Image, options: Options, log: Log) -> Outcome:
+    report = standing_report(session, plan.cell, image)
+    if options.test and not report:
+        report = run_smoke_test(session, plan.cell, image)
+        lines = failure_lines(report, session.settings.gpu)
+        for line in lines:
+            log.write(line)
+        if lines:
+            if not report.passed:
+                take_tags(session.engine, plan, image)
+            hint = f"the image got no tag; its id is {image.id.removeprefix('sha256:')[:12]}"
+            raise Failed(f"{plan.cell.id}: the smoke test failed", *lines, *([hint] if not image.tags else []))
+    if session.cancel.is_set():
+        raise Failed(f"{plan.cell.id}: interrupted")
+    give_tags(session.engine, plan, image, tested=bool(report))
+    seconds = report.seconds if report else None
+    return Outcome(plan.cell.id, "built", plan.image, 0, image.size_bytes, bool(report), seconds, log=log.path)
+
+
+def _warn_of_disk(session: Session, cells: Sequence[Cell]) -> None:
+    free = session.engine.free_bytes()
+    needed = sum(room.disk_needed(session.engine, cell) for cell in cells)
+    if free is not None and free < needed:
+        message = (
+            f"{len(cells)} cells may need up to {needed // room.GB} GB of disk, less the layers that they share,"
+            f" and {free // room.GB} GB is free; a cell that does not fit will fail before it starts"
+        )
+        session.watcher.warning("", message)

@@ -1,0 +1,102 @@
+"""Has the engine build a plan's context, and says why where it cannot."""
+
+import re
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from imgbuild.engine import buildkit, images
+from imgbuild.engine.base import ensure_base
+from imgbuild.engine.connect import Engine
+from imgbuild.engine.images import Image
+from imgbuild.errors import Failed, ImgbuildError, Unavailable
+from imgbuild.extensions.fetch import project_folder
+from imgbuild.files import data_dir
+from imgbuild.lock.mirrors import find_mirrors, proxies
+from imgbuild.pipeline.export import archive, fetch_source, gather
+from imgbuild.pipeline.plan import Plan
+from imgbuild.pipeline.progress import Log, Watcher
+from imgbuild.settings import Settings
+
+# As uv, micromamba and apt put it.
+_NETWORK = re.compile(
+    r"error sending request|Request failed after|operation timed out|network timeout|Download error \(\d+\)"
+    r"|Timeout was reached|Could not (resolve|connect)|Temporary failure resolving|Connection (failed|timed out)"
+    r"|Unable to connect to|HTTP status server error"
+)
+_CAUSES = {
+    r"No space left on device": "the engine's disk is full: free some space, for example with `imgbuild prune`",
+    r"Hash mismatch|Hash Sum mismatch|incorrect SHA256|SHA256 (sum )?(doesn't match|mismatch)": (
+        "a package's hash differs from the lock: the mirror's copy is damaged or was replaced"
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Session:
+    """What all the cells of one command share."""
+
+    engine: Engine
+    settings: Settings
+    watcher: Watcher = field(default_factory=Watcher)
+    no_cache: bool = False
+    cancel: threading.Event = field(default_factory=threading.Event)
+
+
+@contextmanager
+def open_log(session: Session, plan: Plan) -> Iterator[Log]:
+    path = data_dir() / "logs" / f"{plan.cell.id}-{time.strftime('%Y%m%d-%H%M%S')}.log"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a", encoding="utf-8") as file:
+        yield Log(plan.cell.id, path, file, session.watcher)
+
+
+def base_for(session: Session, plan: Plan) -> str:
+    def notify(message: str) -> None:
+        session.watcher.note(plan.cell.id, message)
+
+    mirror = find_mirrors(session.settings).debian_mirror
+    return ensure_base(session.engine, plan.cell.base, session.settings.pull, notify, mirror)
+
+
+def build_image(session: Session, plan: Plan, base: str, log: Log) -> Image:
+    """The image has no tag yet."""
+    _warn_of_flags(session, plan)
+    # The engine keeps these arguments out of the image's history and out of its cache keys.
+    arguments = {"BASE": base, **proxies()}
+    with archive(gather(plan, session.settings, no_cache=session.no_cache)) as context:
+        job = buildkit.Build(context, arguments, no_cache=session.no_cache)
+        try:
+            built = buildkit.build(session.engine, job, log, session.cancel)
+        except buildkit.BuildFailed as error:
+            log.write(f"ERROR: {error}")
+            raise _explained(plan, error, log) from None
+    if image := images.find(session.engine, built):
+        return image
+    raise Failed(f"{plan.cell.id}: the image was removed as soon as it was built")
+
+
+def _warn_of_flags(session: Session, plan: Plan) -> None:
+    from imgbuild.extensions.scan import scan
+
+    for source in plan.context.sources:
+        if source.compiled:
+            folder = project_folder(fetch_source(plan, source, session.settings), source.extension)
+            note = " (fix_flags is on)" if source.extension.fix_flags else ""
+            for finding in scan(folder, plan.cell):
+                session.watcher.warning(plan.cell.id, f"{source.name}{note}: {finding}")
+
+
+def _explained(plan: Plan, error: Failed, log: Log) -> ImgbuildError:
+    step = log.failed[0] if log.failed else None
+    lines = [line[:400] for line in step.last_lines if line] if step else []
+    text = "\n".join([*lines, error.message])
+    causes = [cause for pattern, cause in _CAUSES.items() if re.search(pattern, text, re.IGNORECASE)]
+    offline = not causes and bool(_NETWORK.search(text))
+    if offline:
+        causes = ["a download failed or stalled: check the network or the mirrors, then run the command again"]
+    where = f"the step {step.title} failed" if step else "the build failed"
+    shown = [f"| {line}" for line in lines] or [error.message]
+    return (Unavailable if offline else Failed)(f"{plan.cell.id}: {where}", *shown, *causes)

@@ -1,0 +1,107 @@
+"""What a build tells whoever watches it, and its log."""
+
+import re
+import time
+from collections import defaultdict, deque
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+from imgbuild.engine.trace import Event, Output, Step
+from imgbuild.redaction import redact
+from imgbuild.smoke.report import Check
+
+_LAST_LINES = 25
+_LONGEST_LINE = 65536
+
+
+class Watcher:
+    """Hears nothing. Calls come from one thread for each cell that is being built."""
+
+    def note(self, cell: str, message: str) -> None: ...
+
+    def warning(self, cell: str, message: str) -> None: ...
+
+    def started(self, cell: str, step: str) -> None: ...
+
+    def finished(self, cell: str, step: str, state: str, seconds: float) -> None: ...
+
+    def checked(self, cell: str, check: Check) -> None: ...
+
+
+@dataclass(frozen=True)
+class FailedStep:
+    title: str
+    last_lines: tuple[str, ...]
+
+
+def title(name: str) -> str:
+    """`[toolchain 6/9] cudnn` for a RUN of several lines."""
+    stage, instruction = re.fullmatch(r"(\[[^]]*\] )?(.*)", " ".join(name.split())).groups("")  # type: ignore[union-attr]
+    if layer := re.search(r"source=layers/([\w-]+)", instruction):
+        return stage + layer[1]
+    short = re.sub(r"--mount=\S+ |/imgbuild/", "", instruction).removeprefix("RUN ")
+    return stage + (short if len(short) <= 60 else f"{short[:57]}...")
+
+
+class Log:
+    """Writes every event to a file, times the steps, and remembers how each one ended."""
+
+    def __init__(self, cell: str, path: Path, file: TextIO, watcher: Watcher) -> None:
+        self.path, self.failed = path, list[FailedStep]()
+        self._cell, self._file, self._watcher = cell, file, watcher
+        self._titles: dict[str, str] = {}
+        self._since: dict[str, float] = {}
+        self._ended: set[str] = set()
+        self._partial: dict[str, bytes] = {}
+        self._lines: dict[str, deque[str]] = defaultdict(lambda: deque(maxlen=_LAST_LINES))
+
+    def __call__(self, event: Event) -> None:
+        if isinstance(event, Output):
+            # A password may be split between two events, so only whole lines are redacted and written.
+            *lines, rest = (self._partial.pop(event.key, b"") + event.data).split(b"\n")
+            self._partial[event.key] = rest[-_LONGEST_LINE:]
+            for line in lines:
+                self._line(event.key, line)
+        elif event.state == "running":
+            self._start(event)
+        elif event.key not in self._ended or event.state == "failed":
+            self._finish(event)
+
+    def write(self, text: str) -> None:
+        self._file.write(f"{text}\n")
+        self._file.flush()
+
+    def _number(self, key: str) -> str:
+        self._titles.setdefault(key, "")
+        return f"#{list(self._titles).index(key) + 1}"
+
+    def _line(self, key: str, line: bytes) -> None:
+        text = redact(line.decode(errors="replace").rstrip().rpartition("\r")[2])
+        self._lines[key].append(text)
+        self.write(f"{self._number(key)} {text}")
+
+    def _start(self, step: Step) -> None:
+        if step.key not in self._since:
+            self._since[step.key] = time.monotonic()
+            self._ended.discard(step.key)
+            self.write(f"{self._number(step.key)} {' '.join(step.name.split())}")
+            if _shown(step):
+                self._watcher.started(self._cell, title(step.name))
+
+    def _finish(self, step: Step) -> None:
+        if rest := self._partial.pop(step.key, b""):
+            self._line(step.key, rest)
+        seconds = time.monotonic() - self._since.pop(step.key, time.monotonic())
+        # When one step fails, the engine cancels those beside it.
+        state = "cancelled" if re.search(r"context cancel|Canceled", step.error) else step.state
+        self._ended.add(step.key)
+        self.write(f"{self._number(step.key)} {state.upper()} {seconds:.1f}s {title(step.name)}")
+        if state == "failed":
+            self.failed.append(FailedStep(title(step.name), tuple(self._lines[step.key])))
+        if _shown(step):
+            self._watcher.finished(self._cell, title(step.name), state, seconds)
+
+
+def _shown(step: Step) -> bool:
+    return not re.match(r"\[internal\]|copy /context|(\[.*\] )?FROM |.*STEP \S+ (FROM|ENV|USER|LABEL|CMD)", step.name)

@@ -1,0 +1,33 @@
+"""Whether the engine has the disk, memory and cores for a build."""
+
+from imgbuild.cell import Cell
+from imgbuild.engine import images
+from imgbuild.engine.connect import Engine
+from imgbuild.errors import Failed
+from imgbuild.pipeline.plan import CELL_LABEL
+
+GB = 10**9
+# An image, and the wheels that wait to be installed in it.
+_FOR_NEW_CELL = {True: 10 * GB, False: 5 * GB}  # by whether it has torch
+_FOR_CHANGED_CELL = 2 * GB
+
+
+def default_jobs(engine: Engine) -> int:
+    """One build keeps two cores busy, and its smoke test runs two compilers."""
+    return max(1, min(engine.cpus // 2, engine.memory_bytes // (8 * GB), 4))
+
+
+def disk_needed(engine: Engine, cell: Cell) -> int:
+    """An earlier image of the cell has most of the layers."""
+    earlier = images.labelled(engine, f"{CELL_LABEL}={cell.id}")
+    return _FOR_CHANGED_CELL if earlier else _FOR_NEW_CELL[cell.torch is not None]
+
+
+def require_disk(engine: Engine, cell: Cell) -> None:
+    free, needed = engine.free_bytes(), disk_needed(engine, cell)
+    if free is not None and free < needed:
+        raise Failed(
+            f"{cell.id}: too little disk space: {free / GB:.1f} GB is free in {engine.info['DockerRootDir']},"
+            f" and the build needs about {needed // GB} GB",
+            "free some, for example with `imgbuild prune`, or pass --ignore-disk",
+        )

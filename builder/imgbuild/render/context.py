@@ -1,0 +1,202 @@
+"""A cell's Dockerfile and the small files beside it. Pure: the same cell and lock give the same bytes."""
+
+import hashlib
+import json
+import shlex
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from imgbuild.cell import Cell, Extension
+from imgbuild.compat.catalog import cxx_standard
+from imgbuild.compat.sources import Sources, sources
+from imgbuild.files import shipped
+from imgbuild.lock.model import Lock, Package
+from imgbuild.render.templates import fill
+
+_TOOLS = ("install-conda", "install-wheels", "cuda_home.py", "compile-bytecode")
+_LIST_NAMES = {"conda": "conda.txt", "pypi": "wheels.txt", "deb": "debs.txt"}
+_FETCHED_EARLY = ("cudnn", "framework")
+# What a session with torch loads, in groups that compile side by side.
+_TORCH_IMPORTS = (
+    "torch, torch.utils.cpp_extension, torch.utils.data, torchvision, torchaudio",
+    "numpy, setuptools, pip._internal.commands.install, wheel, sympy, networkx",
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """An extension as the templates see it."""
+
+    extension: Extension
+    stage: str
+    parent: str
+    requires: tuple[Package, ...]
+
+    @property
+    def name(self) -> str:
+        return self.extension.name
+
+    @property
+    def apt(self) -> tuple[str, ...]:
+        return self.extension.apt
+
+    @property
+    def compiled(self) -> bool:
+        return self.extension.kind != "wheel"
+
+
+@dataclass(frozen=True)
+class Context:
+    files: Mapping[str, bytes]
+    sources: tuple[Source, ...] = ()  # their files are fetched only for a build; the lock pins them
+
+    @property
+    def digest(self) -> str:
+        hashes = {name: hashlib.sha256(content).hexdigest() for name, content in self.files.items()}
+        return hashlib.sha256(json.dumps(hashes, sort_keys=True).encode()).hexdigest()
+
+    def ending_with(self, template: str, **values: object) -> "Context":
+        dockerfile = self.files["Dockerfile"] + fill(template, **values).encode()
+        return Context({**self.files, "Dockerfile": dockerfile}, self.sources)
+
+
+def render(cell: Cell, lock: Lock, manifest: Mapping[str, Any]) -> Context:
+    found = sources(cell)
+    built_from, extensions = _sources(cell, lock)
+    layers: dict[str, set[str]] = {"framework": set()}
+    for package in lock.packages:
+        layers.setdefault(package.layer, set()).add(package.source)
+    dockerfile = fill(
+        "Dockerfile.j2",
+        cell=cell,
+        sources=found,
+        layers=layers,
+        fetched=[layer for layer in _FETCHED_EARLY if _worth_fetching(lock.layer(layer, "pypi"))],
+        built_from=built_from,
+        extensions=extensions,
+        framework_stage=_stage_after(built_from),
+        imports=_TORCH_IMPORTS if cell.torch else (),
+        **_variables(cell, found),
+    )
+    files = {"Dockerfile": dockerfile, **_scripts(cell, found, layers), **_lists(lock)}
+    files |= {
+        "layers/record/manifest.json": json.dumps(manifest, indent=2) + "\n",
+        "layers/record/lock.json": lock.dumps(),
+        "layers/record/pins.txt": "".join(f"{pin}\n" for pin in (*found.pins, *_user_pins(cell))),
+    }
+    for source in (*built_from, *extensions):
+        files |= _source_files(cell, source)
+    return Context({name: files[name].encode() for name in sorted(files)}, (*built_from, *extensions))
+
+
+def _worth_fetching(wheels: tuple[Package, ...]) -> bool:
+    """A side stage has another Python, so it cannot build a source archive."""
+    large = any(wheel.name.startswith(("torch", "nvidia", "mxnet")) for wheel in wheels)
+    return large and all(wheel.build != "sdist" for wheel in wheels)
+
+
+def _variables(cell: Cell, found: Sources) -> dict[str, object]:
+    site_packages = f"/opt/python/lib/python{cell.python}/site-packages"
+    prefixes = [f"{site_packages}/torch/share/cmake"] if cell.torch else []
+    major = int(cell.cuda.split(".")[0])
+    return {
+        "site_packages": site_packages,
+        # conda-forge's torch keeps its CMake files in the prefix itself.
+        "cmake_prefixes": [*prefixes, *(["/opt/python"] * (found.framework == "conda")), "/usr/local/cuda"],
+        "sm": [arch.replace(".", "") for arch in cell.archs],
+        # A driver serves later minors of its major only from CUDA 11 on.
+        "cuda_floor": f"{major}.0" if major >= 11 else cell.cuda,
+    }
+
+
+def _user_pins(cell: Cell) -> list[str]:
+    from packaging.requirements import Requirement
+
+    wanted = map(Requirement, cell.extras.packages)
+    return [f"{r.name}{r.specifier}" + (f"; {r.marker}" if r.marker else "") for r in wanted if r.specifier]
+
+
+def _sources(cell: Cell, lock: Lock) -> tuple[list[Source], list[Source]]:
+    def source(extension: Extension, parent: str) -> Source:
+        names = lock.extension(extension.name).requires
+        requires = tuple(p for p in lock.packages if p.layer in ("packages", "build") and p.name in names)
+        return Source(extension, f"compile-{extension.name}", parent, requires)
+
+    built_from: list[Source] = []
+    for extension in cell.extras.build_from:
+        built_from.append(source(extension, _stage_after(built_from)))
+    return built_from, [source(extension, _stage_after(built_from)) for extension in cell.extras.extensions]
+
+
+def _stage_after(built_from: list[Source]) -> str:
+    return f"with-{built_from[-1].name}" if built_from else "toolchain"
+
+
+def _script(name: str) -> str:
+    return (shipped() / "dockerfiles" / "scripts" / name).read_text("utf-8")
+
+
+def _scripts(cell: Cell, found: Sources, layers: Mapping[str, set[str]]) -> dict[str, str]:
+    """Only those that the cell runs, so that a change to another does not rebuild it."""
+    places = [f"tools/{name}" for name in _TOOLS]
+    places += ["bin/install-apt", "layers/python/install-python", "layers/record/record.py"]
+    if found.nvcc != "base":
+        places += [f"layers/nvcc/nvcc-{found.nvcc}", "bin/nvcc.profile"]
+    wanted = {
+        "layers/nvcc/nvcc-conda": found.nvcc == "pypi",
+        "layers/gcc/gcc-conda": found.gcc == "conda",
+        "layers/features/nvcc-conda": "conda" in layers.get("features", ()),
+        "bin/10_nvidia.json": "gl" in cell.extras.features,
+        "bin/install_extension.py": bool(cell.extras.extensions or cell.extras.build_from),
+    }
+    places += [place for place, needed in wanted.items() if needed]
+    tools = (shipped() / "dockerfiles" / "tools.txt").read_text("utf-8")
+    return {place: _script(place.rpartition("/")[2]) for place in places} | {"tools/tools.txt": tools}
+
+
+def _lists(lock: Lock) -> dict[str, str]:
+    kinds = {(package.layer, package.source) for package in lock.packages if package.layer != "build"}
+    return {
+        f"layers/{layer}/{_LIST_NAMES[source]}": _lines(lock.layer(layer, source))
+        for layer, source in kinds | {("framework", "pypi")}
+    }
+
+
+def _lines(packages: Iterable[Package]) -> str:
+    return "".join(
+        f"{p.name}=={p.version} --hash=sha256:{p.sha256}\n" if p.source == "pypi" else f"{p.file}#{p.sha256}\n"
+        for p in packages
+    )
+
+
+def _source_files(cell: Cell, source: Source) -> dict[str, str]:
+    if not source.compiled:
+        return {}
+    folder = f"layers/{source.stage}"
+    files = {f"{folder}/build-extension": _script("build-extension"), f"{folder}/recipe.sh": _recipe(cell, source)}
+    if source.extension.fix_flags:
+        files[f"{folder}/fix_flags.py"] = _script("fix_flags.py")
+    if source.requires:
+        files[f"layers/requires-{source.name}/wheels.txt"] = _lines(source.requires)
+    return files
+
+
+def _recipe(cell: Cell, source: Source) -> str:
+    extension = source.extension
+    variables = {}
+    if cell.torch and extension.name == "torch":
+        # Left alone, torch names itself after its commit, and compiles its tests and a second NCCL.
+        variables = {
+            "PYTORCH_BUILD_VERSION": cell.torch,
+            "PYTORCH_BUILD_NUMBER": "1",
+            "BUILD_TEST": "0",
+            "USE_SYSTEM_NCCL": "1",
+        }
+    settings = {
+        "imgbuild_subdirectory": extension.subdirectory or ".",
+        "imgbuild_before": extension.before or "",
+        "imgbuild_std": str(cxx_standard(cell)) if extension.fix_flags else "",
+    }
+    exports = [f"export {name}={shlex.quote(value)}\n" for name, value in (variables | dict(extension.env)).items()]
+    return "".join([*exports, *(f"{name}={shlex.quote(value)}\n" for name, value in settings.items())])

@@ -72,8 +72,8 @@ def _add(left: _Value, right: _Value) -> _Value:
 
 def _common(one: _Value, other: _Value) -> _Value:
     """What holds after either of two branches."""
-    if one is other or one is None or other is None:
-        return other if one is None else one
+    if one is other:
+        return one
     if isinstance(one, tuple) and isinstance(other, tuple):
         texts = {item.text for item in other}
         return tuple(item for item in one if item.text in texts)
@@ -144,7 +144,7 @@ class _Reader:
         if (_RETURNED in one) != (_RETURNED in other):  # an early return is the exceptional way
             names.update(other if _RETURNED in one else one)
         else:
-            names.update({name: _common(one.get(name), other.get(name)) for name in one | other})
+            names.update(one | other | {name: _common(one[name], other[name]) for name in one.keys() & other})
 
     def _loop(self, loop: ast.For, names: _Names) -> None:
         """A loop over a requirements file is taken to copy its lines into the lists that it appends to."""

@@ -36,6 +36,8 @@ jobs:
           registry: ghcr.io
           username: ${{ github.actor }}
           password: ${{ github.token }}
+      # Every job must work from the same locks, so they have to be committed.
+      - run: imgbuild lock --all --check
       - id: plan
         # Image names are lower case; GitHub's need not be.
         run: imgbuild ci matrix --changed --repository "$REGISTRY/${GITHUB_REPOSITORY,,}"

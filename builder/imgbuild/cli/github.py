@@ -46,3 +46,10 @@ def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 
 def _literal(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", " ".join(text.split()))
+
+
+def set_outputs(**values: str) -> None:
+    """Gives later steps `steps.ID.outputs.NAME`. Each value is one line."""
+    if path := os.environ.get("GITHUB_OUTPUT"):
+        with open(path, "a", encoding="utf-8") as file:
+            file.writelines(f"{name}={' '.join(value.splitlines())}\n" for name, value in values.items())

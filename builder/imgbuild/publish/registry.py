@@ -8,10 +8,10 @@ import json
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
 from urllib.parse import urljoin
 
 from imgbuild.engine.credentials import split_registry
+from imgbuild.engine.images import content_key
 from imgbuild.errors import BadInput, Unavailable
 from imgbuild.publish.session import Session
 from imgbuild.publish.transport import LOOPBACK, is_among, named_insecure
@@ -52,8 +52,8 @@ class Manifest:
 @dataclass(frozen=True)
 class RemoteImage:
     manifest: Manifest  # what the tag names: an index, where the containerd store pushed one
-    config: dict[str, Any]  # Env, Labels and the like
-    layers: tuple[str, ...]  # diff-ids
+    key: str  # as an engine's image has it
+    labels: dict[str, str]
     download_bytes: int
 
     @property
@@ -61,7 +61,7 @@ class RemoteImage:
         return self.manifest.digest
 
     def label(self, name: str) -> str:
-        return str((self.config.get("Labels") or {}).get(f"org.imgbuild.{name}", ""))
+        return str(self.labels.get(f"org.imgbuild.{name}", ""))
 
 
 class Registry:
@@ -108,9 +108,9 @@ class Registry:
             body = json.loads(child.content) if child else {}
         config = json.loads(self.blob(body["config"]["digest"]))
         size = sum(int(layer["size"]) for layer in body["layers"])
-        return RemoteImage(
-            manifest, dict(config.get("config") or {}), tuple(config["rootfs"]["diff_ids"]), size
-        )
+        settings = config.get("config") or {}
+        key = content_key(config["rootfs"]["diff_ids"], settings)
+        return RemoteImage(manifest, key, dict(settings.get("Labels") or {}), size)
 
     def blob(self, digest: str) -> bytes:
         reply = self._session.request("GET", f"{self._base}/blobs/{self._checked(digest)}")

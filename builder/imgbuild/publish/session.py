@@ -18,7 +18,7 @@ from imgbuild.errors import Unavailable
 from imgbuild.publish.transport import INSECURE_VARIABLE, open_session
 
 # Only manifests, configs and evidence come this way. The engine moves the layers.
-LARGEST_REPLY = 32 << 20
+_LARGEST_REPLY = 32 << 20
 _REPLY_SECONDS = 30
 _PAUSES = (0.5, 2.0)
 _BUSY = (429, 500, 502, 503, 504)
@@ -129,8 +129,8 @@ class Session:
         body, deadline = bytearray(), time.monotonic() + 4 * self._seconds
         while piece := response.raw.read1(1 << 16, decode_content=True):
             body += piece
-            if len(body) > LARGEST_REPLY:
-                raise Unavailable(f"{self._registry} sent over {LARGEST_REPLY >> 20} MiB for a small file")
+            if len(body) > _LARGEST_REPLY:
+                raise Unavailable(f"{self._registry} sent over {_LARGEST_REPLY >> 20} MiB for a small file")
             if time.monotonic() > deadline:
                 raise Unavailable(
                     f"{self._registry} has stalled: one reply took over {4 * self._seconds:g} s"

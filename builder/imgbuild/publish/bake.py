@@ -1,0 +1,37 @@
+"""A buildx bake file, in its JSON form."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from imgbuild.engine.connect import PLATFORM
+
+
+def bake_file(contexts: Mapping[str, tuple[Path, str]]) -> dict[str, object]:
+    """`contexts` has, for each cell's id, its rendered folder and its input tag.
+
+    There are no moving tags: they are for images that have passed the smoke test, which bake does not run.
+    """
+    targets = {_target_name(cell): _target(*context) for cell, context in contexts.items()}
+    return {"group": {"default": {"targets": list(targets)}}, "target": targets}
+
+
+def _target(folder: Path, reference: str) -> dict[str, object]:
+    # Without the dot, a folder could pass for a URL or for another target.
+    context = str(folder) if folder.is_absolute() else f"./{folder}"
+    return {
+        "context": _literal(context),
+        "dockerfile": "Dockerfile",
+        "platforms": [PLATFORM],
+        "tags": [_literal(reference)],
+    }
+
+
+def _target_name(cell: str) -> str:
+    """Bake allows no dot. `default` is the group's name."""
+    return "cell_default" if cell == "default" else re.sub(r"[^a-z0-9-]", lambda m: f"_{ord(m[0]):x}", cell)
+
+
+def _literal(text: str) -> str:
+    """Bake reads every JSON string as an HCL template."""
+    return text.replace("${", "$${").replace("%{", "%%{")

@@ -1,0 +1,1 @@
+"""The matrix and its evidence as one static page, or as a table."""

@@ -1,0 +1,54 @@
+"""The words and numbers that stand for a cell's evidence, in the page and in the Markdown table alike."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from imgbuild.cell import Cell
+from imgbuild.publish.survey import Entry
+from imgbuild.smoke.report import Check
+
+HEADER = (
+    "Cell",
+    "CUDA",
+    "cuDNN",
+    "Framework",
+    "gcc",
+    "Python",
+    "Architectures",
+    "Size",
+    "Checks",
+    "GPU-verified",
+)
+OTHER_INPUTS = "other inputs"
+
+
+def row(entry: Entry) -> tuple[str, ...]:
+    cell, report = entry.cell, entry.report
+    stale = "" if entry.current else f" ({OTHER_INPUTS})"
+    return (
+        cell.id,
+        cell.cuda if cell.nvcc == cell.cuda else f"{cell.cuda} (nvcc {cell.nvcc})",
+        cell.cudnn,
+        framework(cell),
+        cell.gcc,
+        cell.python,
+        " ".join(cell.archs),
+        size(report.size_bytes) if report else "-",
+        tally(report.checks) + stale if report else "not tested",
+        ", ".join(entry.proof.gpus) + stale if entry.proof.gpu_verified else "no",
+    )
+
+
+def framework(cell: Cell) -> str:
+    return f"{cell.framework.name} {cell.framework.version}" if cell.framework else "none"
+
+
+def size(count: int) -> str:
+    return f"{count / 1e9:.1f} GB" if count >= 1e8 else f"{count / 1e6:.1f} MB"
+
+
+def tally(checks: Iterable[Check]) -> str:
+    counts = Counter(check.status for check in checks)
+    return ", ".join(
+        f"{counts[status]} {status}" for status in ("failed", "passed", "skipped") if counts[status]
+    )

@@ -1,0 +1,54 @@
+"""What the smoke reports of one image add up to."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from imgbuild.smoke.report import Report
+
+
+@dataclass(frozen=True)
+class Proof:
+    standing: tuple[Report, ...] = ()  # those that no later test has repeated, oldest first
+
+    @property
+    def failed(self) -> tuple[Report, ...]:
+        return tuple(report for report in self.standing if not report.passed)
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.standing) and not self.failed
+
+    @property
+    def gpus(self) -> tuple[str, ...]:
+        """Those on which every GPU check passed."""
+        return tuple(str(report.gpu) for report in self.standing if report.gpu_verified)
+
+    @property
+    def gpu_verified(self) -> bool:
+        return self.passed and bool(self.gpus)
+
+    def describe(self) -> str:
+        if not self.standing:
+            return "no smoke report"
+        if self.failed:
+            return "; ".join(_failure(report) for report in self.failed)
+        return f"passed, GPU-verified on {', '.join(self.gpus)}" if self.gpus else "passed, not GPU-verified"
+
+
+def proof_of(cell: str, image_key: str, reports: Iterable[Report]) -> Proof:
+    """A test on a GPU repeats one without, but not the other way: skipping the GPU cannot hide a failure."""
+    standing: dict[str | None, Report] = {}
+    for report in sorted(about(cell, image_key, reports), key=lambda report: report.date):
+        standing.pop(None, None)
+        standing.pop(report.gpu, None)
+        standing[report.gpu] = report
+    return Proof(tuple(standing.values()))
+
+
+def about(cell: str, image_key: str, reports: Iterable[Report]) -> list[Report]:
+    return [report for report in reports if (report.cell, report.image_key) == (cell, image_key)]
+
+
+def _failure(report: Report) -> str:
+    where = f" on {report.gpu}" if report.gpu else ""
+    return f"failed{where}: {', '.join(check.name for check in report.failures) or 'nothing was checked'}"

@@ -6,7 +6,22 @@ from typing import Annotated
 
 import typer
 
-from imgbuild.cli import build, check, diagnose, engine, listing, lock, prune, resolve, run, test, wheel
+from imgbuild.cli import (
+    build,
+    check,
+    ci,
+    diagnose,
+    engine,
+    listing,
+    lock,
+    prune,
+    publish,
+    report,
+    resolve,
+    run,
+    test,
+    wheel,
+)
 from imgbuild.cli.output import say
 from imgbuild.errors import ImgbuildError
 
@@ -41,9 +56,14 @@ app.command("test")(test.test)
 app.command("run", context_settings={"allow_interspersed_args": False})(run.run)
 app.command("wheel")(wheel.wheel)
 app.command("prune")(prune.prune)
+app.command("push")(publish.push)
+app.command("promote")(publish.promote)
+app.command("pull")(publish.pull)
+app.command("report")(report.report)
 app.command("schema")(listing.schema)
 
 
+app.add_typer(ci.app, name="ci")
 app.add_typer(engine.app, name="engine")
 
 

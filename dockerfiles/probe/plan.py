@@ -42,13 +42,11 @@ _EVERY_CELL = [
     Check("no-libcuda", libraries.no_libcuda),
     Check("pip-constraint", packages.constraint, cost=2),
     Check("pip-check", packages.consistent),
+    Check("cmake", with_toolkit.cmake_program, cost=6),
 ]
-_WITHOUT_TORCH = [
-    Check("nvcc-program", with_toolkit.nvcc_program, cost=5),
-    Check("cmake", with_toolkit.cmake_program, cost=8),
-]
+_NVCC_PROGRAM = Check("nvcc-program", with_toolkit.nvcc_program, cost=3)
 _BY_FRAMEWORK = {
-    "": _WITHOUT_TORCH,
+    "": [_NVCC_PROGRAM],
     "torch": [
         Check("framework", with_torch.framework, cost=2),
         Check("framework-libraries", with_torch.loaded_libraries, cost=2),
@@ -57,16 +55,16 @@ _BY_FRAMEWORK = {
         Check("torchaudio", with_torch.audio, cost=2),
         Check("torch-extension", with_torch.extension, cost=40, limit=_COMPILE_LIMIT),
         Check("torch-jit", with_torch.jit, cost=20, limit=_COMPILE_LIMIT),
-        Check("cmake", with_torch.cmake_program, cost=10, limit=_COMPILE_LIMIT),
+        Check("libtorch", with_torch.libtorch, cost=6, limit=_COMPILE_LIMIT),
     ],
     "mxnet": [
-        *_WITHOUT_TORCH,
+        _NVCC_PROGRAM,
         Check("framework", with_mxnet.framework, cost=3),
         Check("framework-libraries", with_mxnet.loaded_libraries, cost=3),
         Check("framework-archs", with_mxnet.built_archs, cost=3),
     ],
     "jittor": [
-        *_WITHOUT_TORCH,
+        _NVCC_PROGRAM,
         Check("framework", with_jittor.framework, cost=200, limit=_JITTOR_LIMIT),
         Check("jittor-cuda-files", with_jittor.cuda_files),
     ],

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from . import archs, driver, problems, shell
-from .expected import Expected
+from .expected import Expected, only_in_image
 from .outcome import Skipped
 from .problems import Problem
 
@@ -46,6 +46,7 @@ def build_with_cmake(*options: str) -> Path:
 
 
 def cmake_program(cell: Expected) -> str:
+    only_in_image(cell)  # Elsewhere, cuDNN may be the framework's alone.
     return f"a program with find_package(CUDAToolkit) links and runs; {_verify(build_with_cmake(), cell)}"
 
 

@@ -112,7 +112,7 @@ def jit(cell: Expected) -> str:
     )
 
 
-def cmake_program(cell: Expected) -> str:
+def libtorch(cell: Expected) -> str:
     folder = installed.package_folder("torch")
     # TorchConfig.cmake does not pass on the C++ standard that the headers need.
     source = (folder / "utils" / "cpp_extension.py").read_text(encoding="utf-8")

@@ -1,0 +1,104 @@
+"""`resolve` from end to end."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from imgbuild.advice.resolve.cargo import Cargo, pack
+from imgbuild.advice.resolve.choice import Choice, NoCell, choose
+from imgbuild.advice.resolve.claims import Claim, Subject, label
+from imgbuild.advice.resolve.compiler import keep_gcc
+from imgbuild.advice.resolve.matrix_file import matrix_text, repository_name, write_matrix
+from imgbuild.advice.resolve.project import Project, Variant, read_project
+from imgbuild.advice.resolve.target import Target
+from imgbuild.cell import Cell
+from imgbuild.compat.rules import require
+from imgbuild.matrix.load import DEFAULT_REPOSITORY
+
+
+@dataclass(frozen=True)
+class Resolution:
+    files: tuple[str, ...]
+    declared: Mapping[Subject, str | None]
+    warnings: tuple[str, ...]
+    cell: Cell | None = None
+    problem: str | None = None  # why there is no cell
+    reasons: tuple[str, ...] = ()
+    compromises: tuple[str, ...] = ()
+    repository: str = DEFAULT_REPOSITORY
+    written: Path | None = None
+
+    def summary(self) -> dict[str, object]:
+        """As `resolve --json` shows it."""
+        return {
+            "declared": dict(self.declared),
+            "cell": self.cell.summary(self.repository) if self.cell else None,
+            "compromises": list(self.compromises),
+            "warnings": list(self.warnings),
+            "reasons": list(self.reasons),
+            "problem": self.problem,
+            "files": list(self.files),
+            "written": self.written and str(self.written),
+        }
+
+
+def resolve(path: Path, target: Target, flags: list[Claim], write: bool = False) -> Resolution:
+    project = read_project(path)
+    try:
+        choice = choose(project.variants, flags, target)
+    except NoCell as error:
+        warnings = (*project.main.warnings(), *target.warnings)
+        return Resolution(project.main.reading.files, project.declared(), warnings, problem=str(error))
+    cargo, compiler = pack(choice, project.root), keep_gcc(choice.best.cell, choice.variant.reading)
+    cell, loosened = compiler.cell, [*compiler.loosened, *cargo.loosened]
+    compromises = list(choice.compromises())
+    # Where the cell keeps every pin, a package's pin that cannot hold was never going to.
+    loosened_by_choice, loosened_anyway = (loosened, []) if compromises else ([], loosened)
+    resolution = Resolution(
+        files=choice.variant.reading.files,
+        declared=project.declared(),
+        warnings=(*target.warnings, *_warnings(project, choice, cell), *cargo.warnings, *loosened_anyway),
+        cell=cell,
+        reasons=(*target.notes, *choice.reasons(target), *compiler.reasons),
+        compromises=(*compromises, *loosened_by_choice),
+    )
+    if not write:
+        return resolution
+    left = list(_left_behind(cargo))
+    repository = repository_name(choice.variant.reading.name, project.root.name)
+    text = matrix_text(cell, cargo, repository, project.root, [*compromises, *loosened, *left])
+    matrix = write_matrix(project.root, text)
+    warnings = (*resolution.warnings, *left)
+    return replace(
+        resolution, cell=matrix.cells[0], repository=repository, written=matrix.path, warnings=warnings
+    )
+
+
+def _warnings(project: Project, choice: Choice, cell: Cell) -> Iterator[str]:
+    if not project.main.reading.files and not choice.variant.option:
+        yield f"{project.root} has no environment file, requirements file, pyproject.toml or setup.py"
+    yield from choice.variant.warnings()
+    if len(project.variants) > 1:
+        offered = "; ".join(map(_described, project.variants))
+        yield f"the project offers a choice: {offered}; taking {choice.variant.option}"
+    for variant in project.unused:
+        yield f"{variant.option} is left out, since it contradicts the main files"
+    yield from (warning.message for warning in require(cell).warnings)
+    yield from choice.avoided()
+    yield from choice.alternatives()
+
+
+def _described(variant: Variant) -> str:
+    pins = [f"{label(subject)} {value}" for subject, value in variant.declared().items() if value]
+    return f"{variant.option} ({', '.join(pins)})"
+
+
+def _left_behind(cargo: Cargo) -> Iterator[str]:
+    if cargo.conda_only:
+        yield f"only conda has these, so they are not carried: {', '.join(cargo.conda_only)}"
+    if cargo.system:
+        yield f"conda's own libraries are not carried: {', '.join(dict.fromkeys(cargo.system))}"
+    yield from cargo.left
+    for extension in cargo.extensions:
+        if extension.fix_flags:
+            yield f"{extension.name} gets `fix_flags: true`, which corrects its compiler flags for this cell"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import functools
 import importlib
@@ -20,7 +21,8 @@ from .outcome import Failed, Skipped, require
 def check(name: str, cell: Expected) -> str:
     metadata = _metadata(name)
     files = installed.files(metadata)
-    binaries = [file for file in files if re.search(r"\.so(\.\d+)*$", file.name)]
+    # What auditwheel bundles in NAME.libs/ is loaded by the modules, through their RPATH.
+    binaries = [f for f in files if re.search(r"\.so(\.\d+)*$", f.name) and not f.parts[0].endswith(".libs")]
     if not binaries and any(file.suffix == ".cu" for file in files):
         raise Skipped(f"{name} has CUDA sources and no compiled module: it compiles at its first use")
     require(binaries, f"{name} is CPU-only: it installed no compiled module")
@@ -34,7 +36,7 @@ def check(name: str, cell: Expected) -> str:
     if cell.framework == "mxnet":
         importlib.import_module("mxnet")
     for file in binaries:
-        _load_apart(metadata.parent, file)
+        _load_apart(metadata.parent, file, binaries)
     return f"loaded {', '.join(map(_module_name, binaries))}; {code}"
 
 
@@ -51,13 +53,13 @@ def _module_name(file: Path) -> str:
     return ".".join([*file.parent.parts, file.name.split(".")[0]])
 
 
-def _load_apart(site: Path, file: Path) -> None:
+def _load_apart(site: Path, file: Path, siblings: list[Path]) -> None:
     """In a fork, because the CPU and CUDA libraries of one project may register the same operators."""
     complaint = Path("complaint.txt").absolute()
 
     def attempt() -> None:
         try:
-            _load(site, file)
+            _load(site, file, siblings)
         except Exception as error:
             complaint.write_text(f"{type(error).__name__}: {error}", encoding="utf-8")
             os._exit(1)
@@ -70,16 +72,24 @@ def _load_apart(site: Path, file: Path) -> None:
         raise Failed(f"{file} does not load: {complaint.read_text('utf-8') if complaint.exists() else crash}")
 
 
-def _load(site: Path, file: Path) -> None:
+def _open(site: Path, file: Path, siblings: list[Path]) -> ctypes.CDLL:
     """Without its package where possible, since a package's own import may insist on a GPU."""
-    name = _module_name(file)
     try:
-        library = ctypes.CDLL(str(site / file))
-    except OSError:
-        if len(file.parts) == 1 or not file.parts[0].isidentifier():
-            raise
-        importlib.import_module(file.parts[0])  # It may load what this library needs.
-        library = ctypes.CDLL(str(site / file))
+        return ctypes.CDLL(str(site / file))
+    except OSError as error:
+        # A package may load what a library needs by hand, as torchaudio does.
+        others = [other for other in siblings if other != file]
+        needed = [other for other in others if str(error).startswith(f"{other.name}: cannot open")]
+        if needed:
+            _open(site, needed[0], others)
+            return _open(site, file, [other for other in others if other != needed[0]])
+        with contextlib.suppress(Exception):  # The library's own error says more.
+            importlib.import_module(file.parts[0])
+        return ctypes.CDLL(str(site / file))
+
+
+def _load(site: Path, file: Path, siblings: list[Path]) -> None:
+    name, library = _module_name(file), _open(site, file, siblings)
     spec = importlib.util.spec_from_file_location(name, site / file)
     if not hasattr(library, f"PyInit_{name.split('.')[-1]}") or spec is None or spec.loader is None:
         return  # A library for torch.ops.load_library, which is this very dlopen.

@@ -43,7 +43,7 @@ def runtime(cell: Expected) -> str:
     if headers != cell.nvcc:
         require_version("cuda_runtime.h", headers, cell.cuda)
     require_version("libnvrtc", nvrtc, cell.cuda)
-    if library == "0.0" and int(cell.cuda.split(".")[0]) < 12:
+    if library == "0.0":
         return f"headers {headers}, libnvrtc {nvrtc}; libcudart tells no version without a driver"
     require_version("libcudart", library, cell.cuda)
     return f"headers {headers}, libcudart {library}, libnvrtc {nvrtc}"

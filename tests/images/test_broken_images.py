@@ -84,8 +84,15 @@ CASES = {
         f"extension '{KERNEL}' -arch=sm_86", "demo has no native code for 9.0", archs=["8.6", "9.0"]
     ),
     "extension does not load": demo(
-        f"extension '{KERNEL} extern int gone; int *p = &gone;' {SM_86}; : > $site/demo/__init__.py",
+        f"extension '{KERNEL} extern int gone; int *p = &gone;' {SM_86}",
         "undefined symbol: gone",
+    ),
+    "library needs its sibling": demo(
+        f"extension '{KERNEL}' {SM_86}; cd $site; echo demo/libbase.so,, >> demo-1.dist-info/RECORD"
+        "; gcc -shared -xc /dev/null -Wl,-soname,libbase.so -o demo/libbase.so"
+        "; g++ -shared /tmp/demo.o -lcudart -Wl,--no-as-needed demo/libbase.so -o demo/_C.so",
+        "loaded demo._C, demo.libbase",
+        status="passed",
     ),
     "extension crashes": demo(
         f"extension '{KERNEL} extern \"C\" void PyInit__C() {{ abort(); }}' {SM_86}", "killed by SIGABRT"

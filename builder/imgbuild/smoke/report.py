@@ -123,4 +123,7 @@ def _optional_text(data: dict[str, Any], key: str) -> str | None:
 
 
 def _seconds(data: dict[str, Any]) -> float:
-    return float(data["seconds"]) if type(data.get("seconds")) is int else _field(data, "seconds", float)
+    value = data.get("seconds")
+    if not isinstance(value, int | float) or not 0 <= value < 1e9:
+        raise ValueError("seconds is missing, or is no duration")
+    return float(value)

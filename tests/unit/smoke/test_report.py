@@ -54,6 +54,7 @@ def test_stored_verdicts_are_not_believed(make_report):
         ({"version": 2}, "has format 2, and this imgbuild reads up to 1"),
         ({"version": "1"}, "version is missing, or is not of type int"),
         ({"size_bytes": None}, "size_bytes is missing"),
+        ({"seconds": float("nan")}, "seconds is missing, or is no duration"),
         ({"gpu": 3}, "gpu is missing, or is not of type str"),
         ({"checks": ["nvcc"]}, "name is missing"),
         ({"checks": [{"name": "nvcc", "status": "fine"}]}, "check nvcc has the unknown status 'fine'"),

@@ -20,7 +20,7 @@ _DEBRIS_FOLDER = re.compile(
 )
 # A lib*.so with no Python tag may be a vendored library that the extension links, so it stays.
 _DEBRIS_FILE = re.compile(
-    r"\.git|\.DS_Store|\.ninja_(log|deps)|CMakeCache\.txt|.*\.(o|o\.d|pyc|pyo|pyd)"
+    r"\.git|\.DS_Store|\.ninja_(log|deps)|CMakeCache\.txt|.*\.(o|o\.d|pyc|pyo|pyd|whl)"
     r"|.*\.(cpython-[\w-]+|abi3)\.so|(?!lib).*\.so"
 )
 _BUILD_OUTPUT = ("build", "dist", "_skbuild", "wheelhouse")

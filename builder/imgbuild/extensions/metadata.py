@@ -24,6 +24,8 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
+_NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?")
+
 
 @dataclass(frozen=True)
 class Declared:
@@ -53,11 +55,15 @@ def declared(fetched: Fetched, extension: Extension) -> Declared:
 def _merge(sources: list[Declared]) -> Declared:
     """The first name, the first list of requirements, and all that any of them needs in order to build."""
     requires = next((source.requires for source in sources if source.requires), ())
+    name = next((source.name for source in sources if source.name), None)
+    warnings = [warning for source in sources for warning in source.warnings]
+    if name and not _NAME.fullmatch(name):
+        name, warnings = None, [*warnings, f"it calls itself {name!r}, which is not a valid package name"]
     return Declared(
-        next((source.name for source in sources if source.name), None),
+        name,
         tuple(dict.fromkeys(text for source in sources for text in source.build_requires)),
         tuple(dict.fromkeys(text for text in requires if not _is_for_extra(text))),
-        tuple(warning for source in sources for warning in source.warnings),
+        tuple(warnings),
     )
 
 

@@ -25,7 +25,7 @@ def local(path, kind="path", **fields):
 def test_debris_is_neither_sent_nor_pinned(write):
     folder = write(SOURCES)
     before = content_pin(local(folder))
-    debris = """.git/HEAD vendor/.git build/a.txt dist/a.whl
+    debris = """.git/HEAD vendor/.git build/a.txt dist/a.tar.gz out/a.whl
         src/ops.egg-info/PKG-INFO src/__pycache__/a.pyc src/a.o
         ops/_C.so libops.cpython-312-x86_64-linux-gnu.so env/pyvenv.cfg env/lib/a.py conda/conda-meta/history
         matrix.yaml locks/cu121-torch241.json"""

@@ -84,6 +84,11 @@ def test_what_only_running_would_tell_is_not_guessed(read, script):
     assert read({"setup.py": script}) == Declared()
 
 
+def test_an_invalid_name_is_not_passed_on(read):
+    found = read({"setup.cfg": "[metadata]\nname = ops  # mine"})
+    assert found == Declared(warnings=("it calls itself 'ops  # mine', which is not a valid package name",))
+
+
 def test_a_setup_py_of_another_python_is_a_warning(read):
     (warning,) = read({"setup.py": "\nprint 'two'"}).warnings
     assert "setup.py:2: cannot be read as Python" in warning

@@ -8,7 +8,7 @@ import jinja2
 from packaging.version import Version
 
 from imgbuild.cell import Cell
-from imgbuild.compat.archs import ascending, framework_serves, runs
+from imgbuild.compat.archs import ascending, runs, serves
 from imgbuild.compat.drivers import driver_floor, toolkit_driver
 from imgbuild.compat.tables import table
 from imgbuild.publish.page.table import OTHER_INPUTS, framework, size, tally
@@ -65,11 +65,8 @@ def _gpus_by_arch() -> dict[str, list[str]]:
 
 
 def _facts(cell: Cell) -> dict[str, object]:
-    # A GPU needs code from the framework's build, and from what the image compiles.
-    ways = {
-        arch: {runs(cell.archs, cell.archs[-1:], arch), framework_serves(cell, arch)}
-        for arch in _gpus_by_arch()
-    }
+    # The rules must allow the GPU, and what the image compiles must run on it.
+    ways = {arch: {runs(cell.archs, cell.archs[-1:], arch), serves(cell, arch)} for arch in _gpus_by_arch()}
     return {
         "versions": {"cuda": cell.cuda, "framework": framework(cell), "python": cell.python},
         "serves": {

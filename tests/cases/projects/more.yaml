@@ -205,7 +205,7 @@ a freeze, where only some wheels carry the release:
   declared: [null, 2.3.1, "12.1"]
   files:
     requirements.txt: |
-      certifi @ file:///croot/certifi_1707229174982/work/certifi
+      certifi @ file:///croot/certifi_1707229174982/src
       nvidia-cublas-cu12==12.1.3.1
       nvidia-cuda-runtime-cu12==12.1.105
       nvidia-cudnn-cu12==8.9.2.26

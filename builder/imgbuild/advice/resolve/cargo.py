@@ -130,13 +130,13 @@ class _Packer:
             facts.listed(s, n) for s in ("cuda_repositories", "compiled") for n in (item.name, repository)
         )
         if not address.startswith("git"):
-            self._leave(item, f"a matrix takes no URL of a file; `pip install {address}` inside")
+            self._leave(item, f"a matrix takes no URL of a file; `pip install {address}` in the image")
         elif known:
             self._extension(item, re.sub(r"[#&]egg=[^&]*$|(?<=#)egg=[^&]*&", "", item.url))
         else:
             self._leave(
                 item,
-                f"list it under `extensions:` if it has CUDA code, else `pip install {address}` inside",
+                f"list it under `extensions:` if it has CUDA code, else `pip install {address}` in the image",
             )
 
     def _extension(self, item: Dependency, source: str, fix_flags: bool = False) -> None:

@@ -82,7 +82,7 @@ def test_a_freeze_with_constraints_and_markers(resolved):
         "nvidia-cudnn-cu12==9.1.0.70",
         "nvidia-cusparse-cu12==12.1.0.106",
         "nvidia-ml-py==12.535.77",
-        "certifi @ file:///croot/certifi_1707229174982/work/certifi",
+        "certifi @ file:///croot/certifi_1707229174982/src",
         "pywin32==306; sys_platform == 'win32'",
         "tomli; python_version < '3.11'",
         "Ray[tune]>=2",

@@ -37,7 +37,10 @@ def from_conda(channel: conda.Conda, version: str) -> list[Package]:
 
 def from_pypi(channel: conda.Conda, version: str, toolkit: Mapping[str, Package]) -> list[Package]:
     wheels = [replace(toolkit[part], layer="nvcc") for part in _PYPI if part in toolkit]
-    return [*wheels, stub(channel, "cuda-driver-dev_linux-64", version, "nvcc")]
+    # NVIDIA's wheels of 13.0 have no cuobjdump.
+    lacking = [] if "cuda-cuobjdump" in toolkit else [channel.newest(f"cuda-cuobjdump {version}.*")]
+    others = [conda.locked(record, "nvcc") for record in lacking]
+    return [*wheels, *others, stub(channel, "cuda-driver-dev_linux-64", version, "nvcc")]
 
 
 def from_debian(version: str) -> list[Package]:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from imgbuild.advice.diagnose.scan import Finding
+    from imgbuild.cell import Cell
 
 
 def diagnose(
@@ -77,9 +78,9 @@ def _repository(matrix: "Path | None") -> str:
         return "imgbuild"
 
 
-def say_diagnosis(log: bytes) -> None:
+def say_diagnosis(log: bytes, failed: "Cell | None" = None) -> None:
     """For a command that has just failed."""
     from imgbuild.advice.diagnose import scan
 
-    if findings := scan.diagnose(io.BytesIO(log)):
+    if findings := scan.diagnose(io.BytesIO(log), failed):
         say(format_findings(findings[:3]))

@@ -1,4 +1,4 @@
-"""The `imgbuild` command. Command modules import what they need when they run, so that start-up stays short."""
+"""The `imgbuild` command. Its modules import what they need when they run, to keep start-up short."""
 
 import signal
 import sys
@@ -11,6 +11,7 @@ from imgbuild.cli import (
     check,
     ci,
     diagnose,
+    doctor,
     engine,
     listing,
     lock,
@@ -48,6 +49,7 @@ def _root(
 app.command("list")(listing.list_cells)
 app.command("check")(check.check)
 app.command("diagnose")(diagnose.diagnose)
+app.command("doctor")(doctor.doctor)
 app.command("resolve")(resolve.resolve)
 app.command("lock")(lock.lock)
 app.command("render")(lock.render)

@@ -3,6 +3,7 @@
 RE2 runs them: it takes linear time on any input, and tests a whole set in one pass.
 """
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -15,6 +16,7 @@ _TOKEN = re.compile(
       | (?P<atom> \[(?:\\.|[^]\\])+\] | \\. | . ) (?P<count> [*+]\?? | \? | \{[\d,]+\} )?""",
     re.VERBOSE,
 )
+_WILDCARD = re.compile(r"(?<!\\)\.[*+]|\[(?:\^[^]]*|\\w )\][*+]")
 
 
 class Match(NamedTuple):
@@ -24,22 +26,40 @@ class Match(NamedTuple):
 
 
 class PatternSet:
+    """Tells which of many patterns a text has.
+
+    An automaton needs a state for each combination of wildcards that are open at once. With all patterns in
+    one, a log full of half-matches is read a hundred times slower. So wildcards go in small groups.
+    """
+
     def __init__(self, patterns: Iterable[str]) -> None:
-        self._patterns = tuple(dict.fromkeys(patterns))
-        self._set = re2.Set.SearchSet(_options(memory=96 << 20))
-        for pattern in self._patterns:
-            self._set.Add(_wrappable(pattern))
-        self._set.Compile()
+        distinct = list(dict.fromkeys(patterns))
+        wild = [pattern for pattern in distinct if _WILDCARD.search(pattern)]
+        plain = [pattern for pattern in distinct if pattern not in wild]
+        self._groups = [(group, _automaton(group)) for group in (*_dealt(wild, 7), *_dealt(plain, 160))]
 
     def present(self, text: bytes) -> frozenset[str]:
-        return frozenset(self._patterns[index] for index in self._set.Match(text) or ())
+        return frozenset(group[i] for group, automaton in self._groups for i in automaton.Match(text) or ())
+
+
+def _dealt(patterns: list[str], size: int) -> list[list[str]]:
+    count = math.ceil(len(patterns) / size)
+    return [patterns[first::count] for first in range(count)]
+
+
+def _automaton(patterns: Iterable[str]) -> Any:
+    automaton = re2.Set.SearchSet(_options(memory=32 << 20))
+    for pattern in patterns:
+        automaton.Add(_wrappable(pattern))
+    automaton.Compile()
+    return automaton
 
 
 def matches(pattern: str, text: bytes, start: int = 0, end: int | None = None) -> Iterator[Match]:
     for match in _compiled(pattern).finditer(text, start, end):
         groups = match.groupdict().items()
         values = {_text(name): _text(value) for name, value in groups if value}
-        yield Match(*match.span(), values)
+        yield Match(match.start(), match.end(), values)
 
 
 def _text(value: bytes | str) -> str:

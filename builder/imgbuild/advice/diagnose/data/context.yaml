@@ -4,10 +4,11 @@ version: 1
 
 # The ways in which tools, in several languages, say one thing about %s.
 forms:
-  header: |  # gcc, clang, nvcc, MSVC
+  header: |  # gcc, clang, nvcc, MSVC, Jittor
     (?:fatal error|错误|Fehler|fatale?|ошибка|エラー|오류) : (?P<header>%s) :
     \b(?P<header>%s) : (?:No such file|没有那个文件)
     '(?P<header>%s)' file not found
+    \bfile (?P<header>%s) not found
     (?:open (?:source|include) file|打开(?:包括|源) 文件) :? '(?P<header>%s)'
   link: |  # GNU ld, gold, lld, mold, MSVC
     (?:cannot find|找不到|无法找到|unable to find library|library not found for|ne peut trouver) -l(?P<library>%s)\b
@@ -33,7 +34,7 @@ forms:
     (?:has no member(?: named)?|unknown type name|undeclared identifier|no (?:type|member|template) named) '(?P<name>%s)'
     (?:命名空间 '\w+' 中的|没有成员|未定义标识符) '(?P<name>%s)'
   program: |  # shells, make, Python
-    \b(?P<program>%s)'? : (?:(?:command )?not found|No such file or directory|未找到命令|没有那个文件)
+    \b(?P<program>%s)'? : (?:(?:command )?not found|No such file or directory|未找到命令|命令未找到|找不到命令|没有那个文件)
     (?:No such file or directory|没有那个文件或目录|command not found) : '?(?:[^' ]*/)?(?P<program>%s)(?:'|$)
     Command '(?P<program>%s)' (?:not found|failed: No such file)
     '(?P<program>%s)' (?:is not recognized as an|不是内部或外部命令)
@@ -43,15 +44,14 @@ forms:
 # and one that touches `warning` counts only for a signature of that level.
 marks:
   warning: |
-    (?:warning|警告)(?: #?[\w-]+)? :.*
+    (?:warning|警告)(?: #?[\w-]+)? [:!][^\\]*
     (?:\[warning\]|- warning -|\bW (?:tensorflow|external)/|\[w \d+|\[W:).*
   harmless: |
-    \braise \w+\(.*
+    \b(?:raise[ ]\w+|warn)\(.*
     ^(?:-+> |❱ )?\d+[ ]{2} (?:f?'|warn|assert).*
     Failed to load image Python extension: .*(?:cannot open shared|undefined symbol).*
     Could not load dynamic library '[^']+'; dlerror: .*cannot open shared
     libcufile\.so: undefined reference to.*
-    ^RUN[ ].*
   bare-gpu-build: |
     _get_cuda_arch_flags|arch_list \[-1\]|\bsetup\.py|running build_ext|No CUDA runtime is found
   arch-flags: |
@@ -92,7 +92,7 @@ marks:
   torch-headers: |
     (?:include|torch)[/\\](?:c10|ATen|torch)[/\\]
   torch-for-cpu: |
-    torch\S* \S*\+cpu|cpuonly
+    torch.*\+cpu|cpuonly
   extension-call: |
     (?:\b_C|\b_ext|ext_module|_cuda|_backend|_plugin|_ops|_gpu)\.\w+ \(|\.cu\b|CUDA kernel failed
   torch-call: |
@@ -108,6 +108,12 @@ marks:
     /dev/shm|</torch_|shared memory|SemLock|\bshm\b
   nvidia-repository: |
     compute/(?:cuda|machine-learning)/repos|nvidia\S* (?:InRelease|Release)
+  no-kernel: |
+    no kernel image is available
+  succeeded: |
+    Successfully (?:installed|built)|Finished processing dependencies|Built target
+  failed: |
+    \berror\b|Error:|\bfailed\b|错误
   h20: |
     \bH20\b
   spark: |  # torch warns of a GB10, which runs code for sm_120 all the same

@@ -109,7 +109,7 @@ kinds:
           (?:nvcc|gcc|g\+\+|c\+\+)' (?:failed with exit (?:code|status) (?:137|-9)\b|terminated by signal 9)
           Killed process \d+ \((?:cicc|cc1plus|ptxas|cudafe\+\+|nvcc)\)
       - match: |
-          (?:^|: \d+ |\.\.\. |\] )(?:Killed|已杀死)(?:$|[ ]{2})
+          (?:\bKilled|已杀死)(?:$|[ ]{2})
           (?:exit code:?|code=|non-zero code:|\] Error) 137\b|<Signals\.SIGKILL|cannot allocate memory
         near: [compiling]
 
@@ -219,7 +219,7 @@ kinds:
     signatures:
       - match: |
           A single input file is required for a non-link phase
-          nvcc fatal : (?:Don't know what to do with|Stray '|redefinition of argument)
+          nvcc fatal : (?:Don't know what to do with|Stray '|redefinition of argument|argument expected after|No input files)
       - match: |
           nvcc fatal : Unknown option '(?P<flag>[^']+)'
         cause: "nvcc[[ {nvcc}]] does not know [[{flag}||a flag]]: it is meant for the host compiler, or for a newer nvcc."

@@ -7,13 +7,17 @@ kinds:
       Install the toolkit [[of CUDA {torch_cuda}||that torch was built for]] (in Docker, a devel image), and set
       CUDA_HOME to the folder that holds bin/nvcc.
     cell: {}
-    explains: [cuda-header-missing, ld-cannot-find-cudart, arch-list-empty-no-gpu]
+    explains: [cuda-header-missing, arch-list-empty-no-gpu]
     sources: [https://github.com/Dao-AILab/flash-attention/issues/1229]
     signatures:
       - match: |
           CUDA_HOME (?:environment variable )?(?:is not set|does not exist|is None|not found)
           The nvcc binary could not be located|Cannot find CUDA_HOME|CUDA_PATH is not set
+      - match: &no-nvcc |  # builds that can do without CUDA print this too
           @program nvcc
+        far: [succeeded]
+      - match: *no-nvcc
+        near: [failed]
       - match: |
           was requested, but nvcc was not found
         level: warning
@@ -107,7 +111,7 @@ kinds:
           @load lib(?:nccl|cudnn)\w*\.so[.\d]*|cudnn\w*\.dll
           @link nccl\w*|cudnn\w*
           @header nccl\.h|cudnn(?:_(?:ops|cnn|adv|graph|backend)\w*)?\.h
-          file (?P<library>(?:lib)?(?:cudnn|nccl)\w*\.(?:h|so)) not found
+          file (?P<library>lib(?:cudnn|nccl)\w*\.so) not found
           Develop version of CUDNN not found|Unable to load any of \{libcudnn
           Caffe2 version uses cuDNN but I cannot find
           ^Could NOT find (?:CUDNN|NCCL)\b
@@ -131,6 +135,7 @@ kinds:
     signatures:
       - match: |
           @link cudart(?:_static)?|cudadevrt|cublas\w*|curand|cusparse|cusolver|cufft|nvrtc|nvToolsExt
+          (?:cannot find|找不到) \S*/libcudart(?:\.so|_static\.a)\b
 
   ld-cannot-find-libcuda:
     cause: The linker finds neither the driver's libcuda.so nor the toolkit's stub of it.
@@ -160,7 +165,8 @@ kinds:
     signatures:
       - match: |
           libcudart\.so'? : (?:cannot open shared|无法打开共享|No such file|没有那个文件)
-          file libcudart\.so not found|cannot find \S*/libcudart\.so\b
+          libcudart\.so'? (?:was )?not found|(?:Could not|unable to) find '?libcudart\.so(?:$|[ '])
+          file libcu(?:blas|rand|fft|sparse)\.so not found|libcu(?:blas|rand|fft|sparse)\.so: cannot open shared
           libcudart\.so', needed by|(?:No rule to make target|没有规则可制作目标) '\S*libcudart\.so'
           ^Could NOT find CUDA(?:Toolkit)? \(missing: CUDA_CUDART(?:_LIBRARY)?\)
 

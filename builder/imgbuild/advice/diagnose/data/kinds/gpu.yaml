@@ -17,6 +17,10 @@ kinds:
           does not include kernels for this GPU
         level: warning
         far: [spark]
+      - match: |  # torch also prints this for GPUs that work
+          Minimum and Maximum cuda capability supported by this version
+        level: warning
+        near: [no-kernel]
       - match: |
           invalid value for --gpu-architecture
       - match: |
@@ -47,7 +51,8 @@ kinds:
       - https://github.com/facebookresearch/detectron2/issues/55
     signatures:
       - match: |
-          \bnot (?:compiled|built) with (?:GPU|CUDA)(?: support|\.|$)|(?:compiled|built) without (?:GPU|CUDA)(?: support)?
+          \bnot (?:compiled|built) with (?:GPU|CUDA)(?: support|\.|$)
+          (?:Error|what\(\)):.*(?:compiled|built) without (?:GPU|CUDA)
           implementation for device cuda\S* not found|wasn't build with CUDA support|compiled with CPU_ONLY
           Error: .* is not implemented on GPU|Cuda is not availabel
       - match: |
@@ -72,6 +77,7 @@ kinds:
       - match: |
           Could not run 'aten::[\w.]+' with arguments from the 'CUDA' backend
           is not linked with support for cuda devices|without ATen_cuda library
+          CUDA_HOME environment variable is not set
         near: [torch-for-cpu]
 
   libtorch-cuda-not-linked:

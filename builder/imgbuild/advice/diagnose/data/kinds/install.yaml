@@ -38,7 +38,7 @@ kinds:
     sources: [https://github.com/mhpi/hydroDL/issues/24, https://github.com/mamba-org/mamba/issues/969]
     signatures:
       - match: |
-          (?:^|requires |provides |package |constraint |-> |- )(?P<package>pytorch-cuda|cudatoolkit|cuda-[a-z-]*[a-z]|libcu[a-z]+|libnpp|libnvj[a-z]+|cudnn|__cuda|cuda)[ =<>\[]
+          (?:^|requires |provides |package |constraint |-> |- |::)(?P<package>pytorch-cuda|cudatoolkit|cuda-[a-z-]*[a-z]|libcu[a-z]+|libnpp|libnvj[a-z]+|cudnn|__cuda|cuda)[ =<>\[]
         near: [conda-unsolved]
       - match: |
           ClobberError: .*(?:cuda|libcu)

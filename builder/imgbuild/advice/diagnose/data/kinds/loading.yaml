@@ -209,6 +209,7 @@ kinds:
     signatures:
       - match: |
           \bAborted\b|core dumped|核心已转储|已放弃|段错误|Segmentation fault|Caught segfault|SIGABRT|exit code:? 13[49]\b
+          free\(\): invalid|double free or corruption|terminate called|0xC0000(?:005|409)
         near: [jittor-start]
         level: guess
 
@@ -221,7 +222,7 @@ kinds:
     signatures:
       - match: |
           Failed to load PyTorch C extensions|has loaded the 'torch/_C' folder
-          No module named '?torch\.(?:_C|version)(?:'|$)
+          No module named '?torch\.(?:_C|version)(?:'|$)|cannot import name '_C' from (?:partially initialized module )?'torch'
       - match: |
           name '_C' is not defined|No module named '?_C\b|libtorch_global_deps\.so: cannot open shared
         near: [torch-init]

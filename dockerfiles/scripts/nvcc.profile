@@ -7,6 +7,5 @@ LD_LIBRARY_PATH += $(TOP)/nvvm/lib64:
 PATH += $(CICC_PATH):$(_HERE_):
 
 INCLUDES += "-I$(TOP)/include" $(_SPACE_)
-SYSTEM_INCLUDES += "-isystem" "$(TOP)/include/cccl" $(_SPACE_)
 
 LIBRARIES =+ $(_SPACE_) "-L$(TOP)/lib64/stubs" "-L$(TOP)/lib64"

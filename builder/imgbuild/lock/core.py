@@ -14,8 +14,9 @@ from imgbuild.lock import conda, nvcc
 from imgbuild.lock.model import Package
 from imgbuild.lock.wheels import Resolver
 
-# CMake 4 refuses projects that ask for a version below 3.5, as many extensions do.
-_BUILD_TOOLS = ("pip", "setuptools", "wheel", "packaging", "numpy", "ninja", "cmake<4")
+# CMake 4 refuses projects that ask for a version below 3.5, as many extensions do. Many a setup.py also needs
+# pkg_resources or `setup.py install`, which setuptools drops from 80 on.
+_BUILD_TOOLS = ("pip", "setuptools<80", "wheel", "packaging", "numpy", "ninja", "cmake<4")
 # What torch's headers and CMake files expect of a toolkit, whether or not its wheel depends on them.
 _LIBRARIES = (
     "cuda-runtime", "cuda-nvrtc", "cublas", "cufft", "curand", "cusolver", "cusparse", "nvjitlink", "nvtx",

@@ -79,14 +79,16 @@ def build_image(session: Session, plan: Plan, base: str, log: Log) -> Image:
 
 
 def _warn_of_flags(session: Session, plan: Plan) -> None:
+    from imgbuild.extensions.metadata import declared
     from imgbuild.extensions.scan import scan
 
     for source in plan.context.sources:
         if source.compiled:
-            folder = project_folder(fetch_source(plan, source, session.settings), source.extension)
-            note = " (fix_flags is on)" if source.extension.fix_flags else ""
-            for finding in scan(folder, plan.cell):
-                session.watcher.warning(plan.cell.id, f"{source.name}{note}: {finding}")
+            extension, fetched = source.extension, fetch_source(plan, source, session.settings)
+            findings = scan(project_folder(fetched, extension), plan.cell, fetched.root)
+            left = [finding for finding in findings if not (extension.fix_flags and finding.cured_by_fix_flags)]
+            for warning in (*declared(fetched, extension).warnings, *left):
+                session.watcher.warning(plan.cell.id, f"{source.name}: {warning}")
 
 
 def _explained(plan: Plan, error: Failed, log: Log) -> ImgbuildError:

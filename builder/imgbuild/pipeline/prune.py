@@ -14,7 +14,7 @@ from imgbuild.files import cache_dir
 from imgbuild.pipeline.plan import CELL_LABEL, INPUTS_LABEL
 
 # Not the folders of lock files, which another imgbuild may hold.
-_DOWNLOADS = ("conda", "uv", "micromamba", "extensions")
+_DOWNLOADS = ("conda", "uv", "micromamba", "extensions-v1")
 
 
 @dataclass(frozen=True)

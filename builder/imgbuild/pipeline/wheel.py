@@ -1,10 +1,14 @@
 """Compiles one extension in a cell, and hands back its wheel."""
 
 import tempfile
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from imgbuild.cell import Cell, Extension
+from imgbuild.compat.archs import ascending, parse_arch
+from imgbuild.compat.rules import require
 from imgbuild.engine import images
 from imgbuild.engine.containers import run_job
 from imgbuild.errors import BadInput, Failed, ImgbuildError
@@ -18,22 +22,34 @@ from imgbuild.pipeline.smoke import failure_lines
 from imgbuild.smoke.run import smoke_test
 
 
-def build_wheel(session: Session, selection: Selection, cell: Cell, extension: Extension, out: Path) -> Path:
-    """The wheel has passed the extension's smoke check, in an image of its own that is then removed."""
+def wheel_plan(
+    selection: Selection, cell: Cell, extension: Extension, archs: Sequence[str], notify: Callable[[str], None]
+) -> Plan:
+    """The cell with this extension alone. Its own lock gives the versions, and stays as it is."""
     if extension.kind == "wheel":
         raise BadInput(f"{extension.location} is a wheel already")
-    plan = _plan(session, selection, cell, extension)
-    plan = replace(plan, context=plan.context.ending_with("wheel.j2", stage=plan.context.sources[-1].stage))
+    if archs:
+        cell = replace(cell, archs=ascending(map(parse_arch, archs)), gpus=())
+    require(cell, selection.settings.allow_unknown)
+    earlier = lock_for(selection, cell, notify)
+    alone = replace(cell, extras=replace(cell.extras, packages=(), extensions=(extension,)))
+    plan = plan_locked(alone, solve(alone, selection.settings, earlier), selection.repository)
+    return replace(plan, context=plan.context.ending_with("wheel.j2", stage=plan.context.sources[-1].stage))
+
+
+def build_wheel(session: Session, plan: Plan, out: Path) -> Path:
+    """The wheel has passed the extension's smoke check, in an image of its own that is then removed."""
+    name = plan.context.sources[-1].name
     with open_log(session, plan) as log:
         try:
             image = build_image(session, plan, base_for(session, plan), log)
         except ImgbuildError as error:
             raise type(error)(error.message, *error.hints, f"full log: {log.path}") from None
     try:
-        only = [f"extension:{extension.name}"]
-        report = smoke_test(session.engine, plan.cell, image, gpu="skip", on_check=lambda _: None, only=only)
+        on_check = partial(session.watcher.checked, plan.cell.id)
+        report = smoke_test(session.engine, plan.cell, image, gpu="skip", on_check=on_check, only=f"extension:{name}")
         if lines := failure_lines(report, "skip"):
-            raise Failed(f"{extension.name} compiled, but is of no use in {cell.id}", *lines)
+            raise Failed(f"{name} compiled, but is of no use in {plan.cell.id}", *lines)
         with tempfile.TemporaryDirectory(prefix="imgbuild-") as folder:
             run_job(session.engine, image.id, ["true"], collect=("/wheels", Path(folder)))
             wheel = next(Path(folder).rglob("*.whl"))
@@ -41,10 +57,3 @@ def build_wheel(session: Session, selection: Selection, cell: Cell, extension: E
     finally:
         images.remove(session.engine, image)
     return out / wheel.name
-
-
-def _plan(session: Session, selection: Selection, cell: Cell, extension: Extension) -> Plan:
-    """The cell's own lock gives the versions, and stays as it is."""
-    earlier = lock_for(selection, cell, lambda message: session.watcher.note(cell.id, message))
-    alone = replace(cell, extras=replace(cell.extras, packages=(), extensions=(extension,)))
-    return plan_locked(alone, solve(alone, session.settings, earlier), selection.repository)

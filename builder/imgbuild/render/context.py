@@ -17,11 +17,9 @@ from imgbuild.render.templates import fill
 _TOOLS = ("install-conda", "install-wheels", "cuda_home.py", "compile-bytecode")
 _LIST_NAMES = {"conda": "conda.txt", "pypi": "wheels.txt", "deb": "debs.txt"}
 _FETCHED_EARLY = ("cudnn", "framework")
-# What a session with torch loads, in groups that compile side by side.
-_TORCH_IMPORTS = (
-    "torch, torch.utils.cpp_extension, torch.utils.data, torchvision, torchaudio",
-    "numpy, setuptools, pip._internal.commands.install, wheel, sympy, networkx",
-)
+_FRAMEWORKS = ("torch", "mxnet", "jittor")
+
+Layer = dict[str, list[Package]]  # by source
 
 
 @dataclass(frozen=True)
@@ -64,22 +62,19 @@ class Context:
 def render(cell: Cell, lock: Lock, manifest: Mapping[str, Any]) -> Context:
     found = sources(cell)
     built_from, extensions = _sources(cell, lock)
-    layers: dict[str, set[str]] = {"framework": set()}
-    for package in lock.packages:
-        layers.setdefault(package.layer, set()).add(package.source)
+    layers = _layers(lock)
     dockerfile = fill(
         "Dockerfile.j2",
         cell=cell,
         sources=found,
         layers=layers,
-        fetched=[layer for layer in _FETCHED_EARLY if _worth_fetching(lock.layer(layer, "pypi"))],
+        fetched=[layer for layer in _FETCHED_EARLY if _worth_fetching(layers.get(layer, {}))],
         built_from=built_from,
         extensions=extensions,
         framework_stage=_stage_after(built_from),
-        imports=_TORCH_IMPORTS if cell.torch else (),
         **_variables(cell, found),
     )
-    files = {"Dockerfile": dockerfile, **_scripts(cell, found, layers), **_lists(lock)}
+    files = {"Dockerfile": dockerfile, **_scripts(cell, found, layers), **_lists(layers)}
     files |= {
         "layers/record/manifest.json": json.dumps(manifest, indent=2) + "\n",
         "layers/record/lock.json": lock.dumps(),
@@ -90,10 +85,20 @@ def render(cell: Cell, lock: Lock, manifest: Mapping[str, Any]) -> Context:
     return Context({name: files[name].encode() for name in sorted(files)}, (*built_from, *extensions))
 
 
-def _worth_fetching(wheels: tuple[Package, ...]) -> bool:
+def _layers(lock: Lock) -> dict[str, Layer]:
+    layers: dict[str, Layer] = {}
+    for package in lock.packages:
+        # The small wheels are installed while the framework is still on its way, and exported beside it.
+        small = package.layer == "framework" and package.source == "pypi" and not package.name.startswith(_FRAMEWORKS)
+        if package.layer != "build":
+            layer = layers.setdefault("dependencies" if small else package.layer, {})
+            layer.setdefault(package.source, []).append(package)
+    return layers
+
+
+def _worth_fetching(layer: Layer) -> bool:
     """A side stage has another Python, so it cannot build a source archive."""
-    large = any(wheel.name.startswith(("torch", "nvidia", "mxnet")) for wheel in wheels)
-    return large and all(wheel.build != "sdist" for wheel in wheels)
+    return "pypi" in layer and all(wheel.build != "sdist" for wheel in layer["pypi"])
 
 
 def _variables(cell: Cell, found: Sources) -> dict[str, object]:
@@ -137,13 +142,14 @@ def _script(name: str) -> str:
     return (shipped() / "dockerfiles" / "scripts" / name).read_text("utf-8")
 
 
-def _scripts(cell: Cell, found: Sources, layers: Mapping[str, set[str]]) -> dict[str, str]:
+def _scripts(cell: Cell, found: Sources, layers: Mapping[str, Layer]) -> dict[str, str]:
     """Only those that the cell runs, so that a change to another does not rebuild it."""
     places = [f"tools/{name}" for name in _TOOLS]
     places += ["bin/install-apt", "layers/python/install-python", "layers/record/record.py"]
     if found.nvcc != "base":
-        places += [f"layers/nvcc/nvcc-{found.nvcc}", "bin/nvcc.profile"]
+        places += [f"layers/nvcc/nvcc-{found.nvcc}"]
     wanted = {
+        "bin/nvcc.profile": found.nvcc in ("conda", "debian"),
         "layers/nvcc/nvcc-conda": found.nvcc == "pypi",
         "layers/gcc/gcc-conda": found.gcc == "conda",
         "layers/features/nvcc-conda": "conda" in layers.get("features", ()),
@@ -155,11 +161,11 @@ def _scripts(cell: Cell, found: Sources, layers: Mapping[str, set[str]]) -> dict
     return {place: _script(place.rpartition("/")[2]) for place in places} | {"tools/tools.txt": tools}
 
 
-def _lists(lock: Lock) -> dict[str, str]:
-    kinds = {(package.layer, package.source) for package in lock.packages if package.layer != "build"}
+def _lists(layers: Mapping[str, Layer]) -> dict[str, str]:
     return {
-        f"layers/{layer}/{_LIST_NAMES[source]}": _lines(lock.layer(layer, source))
-        for layer, source in kinds | {("framework", "pypi")}
+        f"layers/{name}/{_LIST_NAMES[source]}": _lines(packages)
+        for name, layer in layers.items()
+        for source, packages in layer.items()
     }
 
 

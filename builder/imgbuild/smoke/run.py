@@ -34,6 +34,7 @@ def smoke_test(
     gpu: GpuMode = "auto",
     on_check: OnCheck = lambda check: None,
     cancel: threading.Event | None = None,
+    only: str | None = None,
 ) -> Report:
     """A broken image gives a failed report, and only a broken engine raises. The caller saves the report.
 
@@ -43,7 +44,8 @@ def smoke_test(
     expected = expectations(cell)
 
     def run(transcript: Transcript, option: str, gpus: bool) -> None:
-        _run_probe(engine, image, [f"--expect={json.dumps(expected)}", option], gpus, transcript, cancel)
+        options = [f"--expect={json.dumps(expected)}", option, *([f"--only={only}"] if only else [])]
+        _run_probe(engine, image, options, gpus, transcript, cancel)
 
     # NVIDIA's runtime puts the driver's files in a container, so the image is judged in one without it.
     obstacle = _obstacle(engine, gpu)

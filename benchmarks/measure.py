@@ -1,0 +1,98 @@
+"""One measurement each: of a command, of the baseline, of the floor, of images."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from uv import find_uv_bin
+
+from imgbuild.engine import buildkit, images
+from imgbuild.engine.connect import Engine
+from imgbuild.engine.containers import run_job
+from imgbuild.engine.images import Image
+from imgbuild.lock.mirrors import find_mirrors, proxies
+from imgbuild.pipeline.export import archive, gather
+from imgbuild.pipeline.plan import Plan
+from imgbuild.settings import Settings
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    peak_mb: float
+
+
+def command(*words: str | Path) -> Run:
+    start = time.monotonic()
+    process = subprocess.Popen(words, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise SystemExit(f"{words} failed")
+    return Run(time.monotonic() - start, usage.ru_maxrss * 1024 / 1e6)
+
+
+def imgbuild(*words: str | Path) -> Run:
+    return command(Path(sys.executable).with_name("imgbuild"), *words)
+
+
+def median(*words: str | Path, runs: int = 11) -> float:
+    return statistics.median(command(*words).seconds for _ in range(runs))
+
+
+def baseline(engine: Engine, base: str, plan: Plan, settings: Settings) -> tuple[float, Image]:
+    start = time.monotonic()
+    files = {name: file for name, file in gather(plan, settings).items() if name.startswith(("host", "tools"))}
+    with archive(files | {"Dockerfile": Path(__file__).with_name("baseline.Dockerfile")}) as context:
+        job = buildkit.Build(context, {"BASE": base, **proxies()}, no_cache=True)
+        built = buildkit.build(engine, job, lambda event: None, threading.Event())
+    seconds = time.monotonic() - start
+    return seconds, image(engine, built)
+
+
+def floor(plan: Plan, settings: Settings) -> float:
+    """The lock's wheels and conda packages, side by side. apt's packages are not in it."""
+    mirrors, micromamba = find_mirrors(settings), gather(plan, settings)["tools/micromamba"]
+    wheels = [f"{p.name}=={p.version} --hash=sha256:{p.sha256}" for p in plan.lock.packages if p.source == "pypi"]
+    conda = [f"{mirrors.conda_channel}/{p.file}#{p.sha256}" for p in plan.lock.packages if p.source == "conda"]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "wheels.txt").write_text("\n".join(wheels))
+        Path(folder, "conda.txt").write_text("\n".join(["@EXPLICIT", *conda]))
+        uv = [find_uv_bin(), "pip", "install", "-q", "--no-deps", "--require-hashes", "-r", "wheels.txt"]
+        uv += ["--cache-dir=cache", "--target=wheels", f"--python={sys.executable}"]
+        uv += [f"--python-version={plan.cell.python}"]
+        uv += [f"--default-index={mirrors.pypi_index}"] if mirrors.pypi_index else []
+        mamba = [str(micromamba), "create", "-qy", "--no-rc", "-r", folder, "-n", "floor", "-f", "conda.txt"]
+        start = time.monotonic()
+        processes = [subprocess.Popen(words, cwd=folder, env=os.environ | {"HOME": folder}) for words in (uv, mamba)]
+        if any([process.wait() for process in processes]):  # noqa: C419  (waits for both)
+            raise SystemExit("the floor could not be fetched")
+        return time.monotonic() - start
+
+
+def import_torch(engine: Engine, candidates: Sequence[Image], runs: int = 7) -> list[float]:
+    """Medians, in new containers of an ordinary user, taken in turns so that each sees the same machine."""
+    script = "import time; start = time.monotonic(); import torch; print(time.monotonic() - start)"
+    rounds = [
+        [float(run_job(engine, each.id, ["python", "-c", script], user="54321").stdout) for each in candidates]
+        for _ in range(runs)
+    ]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+
+
+def image(engine: Engine, reference: str) -> Image:
+    if found := images.find(engine, reference):
+        return found
+    raise SystemExit(f"the engine has no {reference}")
+
+
+def on_disk(engine: Engine) -> int:
+    """What all the engine's images take, with each shared layer counted once."""
+    return int(engine.api.df()["LayersSize"])

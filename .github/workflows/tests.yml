@@ -23,6 +23,4 @@ jobs:
         with:
           persist-credentials: false
       - uses: ./.github/actions/free-disk
-      - name: Install what the engine tests run
-        run: sudo apt-get update && sudo apt-get install --yes apache2-utils debian-archive-keyring docker-registry mmdebstrap
       - run: scripts/test

@@ -10,6 +10,8 @@ from published import CELL
 from imgbuild.engine import images, transfer
 from imgbuild.engine.transfer import NotFound
 from imgbuild.errors import Failed
+from imgbuild.matrix.select import select
+from imgbuild.publish.ci import bake
 from imgbuild.publish.evidence import evidence_tag
 from imgbuild.publish.promote import is_promoted, promote
 from imgbuild.publish.pull import pull_cell
@@ -71,6 +73,8 @@ def test_a_candidate_waits_for_its_evidence(project, engine, registry, repositor
     digest = push_cell(engine, plan, candidate=True).digest
     assert set(registry.tags(repository)) == {plan.input_tag, evidence_tag(digest)}
     assert not is_promoted(remote, plan)
+    selection = select(matrix=project.folder / "matrix.yaml", repository=repository)
+    assert bake(selection, project.folder / "bake", changed=True)["target"] == {}
     with pytest.raises(NotFound):
         pull_cell(engine, plan)
     with pytest.raises(Failed, match="not GPU-verified"):

@@ -1,5 +1,7 @@
-"""A registry that fails, under the real command line. Each fault is followed by a rerun that works."""
+"""A registry that fails, under the real command line. A rerun has to work."""
 
+import subprocess
+import sys
 import time
 
 import pytest
@@ -7,6 +9,7 @@ from published import CELL
 from registries import PASSWORD
 
 from imgbuild.engine import images
+from imgbuild.engine.transfer import Denied
 from imgbuild.publish.pull import pull_cell
 from imgbuild.publish.push import push_cell
 
@@ -79,10 +82,24 @@ def test_a_wrong_password(project, engine, registry, docker_login):
     project.repository = registry.new_repository()
     project.build()
     docker_login(registry.host, "wrong-secret")
-    for command in ("push", "pull"):
-        error = fails(project, command)
-        assert "unauthorized" in error
-        assert f"docker login {registry.host}" in error
-        assert "wrong-secret" not in error
+    error = fails(project, "push")
+    assert "unauthorized" in error
+    assert f"docker login {registry.host}" in error
+    assert "wrong-secret" not in error
+    with pytest.raises(Denied):
+        pull_cell(engine, project.plan())
     docker_login(registry.host)
     assert push_cell(engine, project.plan()).status == "pushed"
+
+
+def test_an_interrupted_push(project, own_registry, relay, monkeypatch):
+    monkeypatch.delenv("IMGBUILD_STALL_SECONDS")
+    repository = relay.new_repository()
+    project.build(noise=2_000_000)
+    relay.midway(relay.stall)
+    command = [sys.executable, "-m", "imgbuild", "push", "--repository", repository]
+    with subprocess.Popen(command, cwd=project.folder) as process:
+        assert relay.struck.wait(30)
+        process.terminate()  # handled as Ctrl-C is, which a shell's background job would ignore
+        assert process.wait(10) == 130
+    assert own_registry.tags(repository) == {}

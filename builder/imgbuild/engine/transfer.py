@@ -31,6 +31,19 @@ _UNPACK_PATIENCE = 15
 _DOWNLOADED = ("Verifying Checksum", "Download complete", "Extracting", "Pull complete", "Already exists")
 _DIGEST = re.compile(r"[Dd]igest: (sha256:[0-9a-f]{64})")
 
+# Engines give no error codes. These are the words of Docker's two stores and of Podman.
+_BAD_NAME = re.compile(
+    r"not exist locally|no such image|tag does not exist|image not known|invalid reference"
+)
+_DAMAGED = re.compile(
+    r"verification failed|unexpected (commit )?digest|digest (did not |mis)match|corrupt|gzip:"
+)
+_DENIED = re.compile(
+    r"(?<!permission )denied|forbidden|authoriz|authentication|no basic auth|invalid username"
+)
+_ABSENT = re.compile(r"not found|manifest unknown|name unknown|no matching manifest")
+_BROKEN = re.compile(r"\beof\b|connection reset|broken pipe")
+
 
 class NotFound(Unavailable):
     """The registry answers, and has no such image."""
@@ -186,21 +199,20 @@ class _Transfer:
     def _refusal(self, said: str) -> ImgbuildError:
         message = f"{self._failure}: {self._login.redact(said.strip())}"
         # The image's name is quoted in many of these, and may hold any word.
-        words = said.replace(split_registry(parse_repository_tag(self._reference)[0])[1], "").lower()
+        path = split_registry(parse_repository_tag(self._reference)[0])[1]
+        words = re.sub(rf"(?<!\w){re.escape(path)}(?!\w)", "", said).lower()
         if "no space left" in words:
             return Failed(message, "the engine's disk is full; try: imgbuild prune")
-        if re.search(r"does not exist locally|no such image|tag does not exist|image not known", words):
+        if _BAD_NAME.search(words):
             return BadInput(message)
-        if re.search(r"invalid reference|must be lowercase", words):
-            return BadInput(message)
-        if re.search(r"verification failed|unexpected (commit )?digest|digest (did not |mis)match", words):
-            return Unavailable(
-                message, f"a blob in {self._registry} is damaged: it does not match its digest"
-            )
-        if re.search(r"(?<!permission )denied|forbidden|authoriz|authentication|no basic auth", words):
+        if _DAMAGED.search(words):
+            return Unavailable(message, f"a blob in {self._registry} is damaged")
+        if _DENIED.search(words):
             return Denied(message, self._login.advice(self._registry))
-        if re.search(r"not found|manifest unknown|name unknown|no matching manifest", words):
+        if _ABSENT.search(words):
             return NotFound(message)
+        if _BROKEN.search(words):
+            return Unavailable(message, f"the transfer with {self._registry} broke off; run it again")
         return Unavailable(message)
 
 

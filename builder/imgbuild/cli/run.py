@@ -54,7 +54,7 @@ def _local_or_pulled(engine: Engine, selection: Selection, plan: Plan) -> str | 
     if not is_local(plan.repository) and (policy == "always" or (policy == "missing" and not image)):
         say(f"pulling {plan.reference(plan.input_tag)}")
         try:
-            pull_cell(engine, plan, candidate=True)
+            pull_cell(engine, plan, candidate=True, exact=True)
         except ImgbuildError as error:
             if policy == "always":
                 raise

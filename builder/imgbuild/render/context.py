@@ -69,6 +69,8 @@ def render(cell: Cell, lock: Lock, manifest: Mapping[str, Any]) -> Context:
         sources=found,
         layers=layers,
         fetched=[layer for layer in _FETCHED_EARLY if _worth_fetching(layers.get(layer, {}))],
+        # Before 3.0, Triton does not import without torch, so the result could not be checked in its step.
+        strip_triton=any(p.name == "triton" and not p.version.startswith("2.") for p in lock.layer("framework", "pypi")),
         built_from=built_from,
         extensions=extensions,
         framework_stage=_stage_after(built_from),

@@ -29,7 +29,12 @@ def diagnose(
         repository = _repository(matrix)
         print_json({"findings": [finding.summary(repository) for finding in findings]})
     else:
-        print(format_findings(findings))
+        print_foreign(format_findings(findings))
+
+
+def print_foreign(text: str) -> None:
+    """Prints text that quotes other programs, whose characters the terminal's encoding may lack."""
+    print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
 
 
 def format_findings(findings: Sequence["Finding"]) -> str:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from imgbuild.cli.diagnose import print_foreign
 from imgbuild.cli.options import AllOption, CellsOption, JsonOption, MatrixOption
 from imgbuild.cli.output import print_json, table
 from imgbuild.errors import Failed
@@ -32,7 +33,7 @@ def doctor(
     if as_json:
         print_json(report.summary())
     else:
-        print("\n".join(_lines(report)))
+        print_foreign("\n".join(_lines(report)))
     if not report.ok:
         raise typer.Exit(Failed.exit_code)
 

@@ -35,6 +35,13 @@ extension-lacks-gpu-arch:
     RuntimeError: CUDA error: invalid device function (ROIAlign_forward_cuda at ROIAlign_cuda.cu:361)
 ptxas-segfault:
   - |
+    UserWarning: Failed to initialize NumPy: _ARRAY_API not found
+    FAILED: texture.cuda.o
+    Segmentation fault (core dumped)
+  - |
+    $ nvcc -arch=sm_90 -c texture.cu
+    Segmentation fault (core dumped)
+  - |
     [2/9] /usr/local/cuda-11.8/bin/nvcc -gencode=arch=compute_90,code=sm_90 -c RasterImpl.cu -o RasterImpl.cuda.o
     FAILED: RasterImpl.cuda.o
     Segmentation fault (core dumped)
@@ -197,6 +204,10 @@ torch-unknown-cuda-arch:
     CMake Error at select_compute_arch.cmake:225 (message):
       Unknown CUDA Architecture Name 9.0a in CUDA_SELECT_NVCC_ARCH_FLAGS
 jittor-abort-on-import:
+  - |
+    [i 0323 16:51:41.873740 92 jit_compiler.cc:23] Load nvcc_path: /usr/local/cuda/bin/nvcc
+    CUDA error at jittor/src/ops/array_op.cc:29 code=100(cudaErrorNoDevice)
+    terminate called after throwing an instance of 'std::runtime_error'
   - |
     [i 0525 13:49:44.690975 08 jit_compiler.cc:28] Load cc_path: /usr/bin/g++
     已放弃 (核心已转储)
@@ -537,6 +548,9 @@ network-unreachable:
     WARNING: Retrying (Retry(total=0)) after connection broken by 'NewConnectionError(': [Errno -3] Temporary failure in name resolution')': /simple/torch/
     ERROR: Could not find a version that satisfies the requirement torch (from versions: none)
 none:
+  - |
+    /bin/sh: 1: nvcc: not found
+    Successfully installed points-cpu-0.1
   - |
     W tensorflow/stream_executor/platform/default/dso_loader.cc:64] Could not load dynamic library 'libcudart.so.11.0'; dlerror: libcudart.so.11.0: cannot open shared object file: No such file or directory
     I tensorflow/stream_executor/cuda/cudart_stub.cc:29] Ignore above cudart dlerror if you do not have a GPU set up

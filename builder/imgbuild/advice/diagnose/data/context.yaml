@@ -68,6 +68,8 @@ marks:
     Error generating file|ninja: build stopped
   nvcc: |
     \bnvcc\b|\.cu\b|\.cuda\.o\b
+  nvcc-command: |
+    \bnvcc[ ].*\.cu\b
   installing: |
     ^(?:Collecting|Downloading|Installing collected|Solving environment)\b
   install-failed: |

@@ -90,8 +90,13 @@ kinds:
           nvcc' (?:failed with exit (?:code|status) (?:139|-11)\b|terminated by signal 11)
           (?P<stage>ptxas)' failed with error code (?:139|-11)\b
       - match: |
-          Segmentation fault|段错误|\[code=139\]
+          ^(?:Segmentation fault|段错误)|\[code=139\]
         near: [nvcc, nvcc-failed]
+        far: [jittor-start]
+      - match: |
+          (?:^|[^:][ ])Segmentation fault|: \d+ Segmentation fault
+        near: [nvcc-command]
+        far: [jittor-start]
         level: guess
 
   compiler-out-of-memory:

@@ -12,7 +12,7 @@ kinds:
         near: [isolated-build]
 
   no-torch-wheel-for-python:
-    cause: "The index has no wheel of torch[[ {torch}]] for this Python[[ ({python})]], or is not the index that has this build."
+    cause: "The index has no wheel of torch[[ {torch}]] for this Python[[ ({python})]]. It may also be the wrong index for this build, or be down."
     cure: >-
       Use [[Python {pythons}||a Python that this release was built for]]. A version with +cu[[{torch_tag}||NNN]] is only on
       PyTorch's own index.
@@ -159,7 +159,7 @@ kinds:
       - match: |
           Temporary failure (?:in name resolution|resolving)|Could not resolve (?:host|')|Name or service not known
           Network is unreachable|ProxyError|Read timed out|Connection (?:refused|timed out)|ConnectTimeoutError
-          dns error|operation timed out|CondaHTTPError
+          dns error|operation timed out|CondaHTTPError|50[234] (?:Service Unavailable|Bad Gateway|Gateway Time|error responses)
         near: [install-failed]
         level: warning
       - match: |

@@ -38,18 +38,16 @@ _install_without_services() {
         "[ ! -x $policy.kept ] || exec $policy.kept \"\$@\"" >$policy
     chmod 755 $policy
 
-    local unit new_units=()
-    for unit in {docker,containerd,podman,podman-restart,docker-registry}.service {docker,podman}.socket; do
-        [[ -e /lib/systemd/system/$unit ]] || new_units+=("$unit")
-    done
+    shopt -s nullglob
+    local unit units_before=(/lib/systemd/system/*)
     export IMGBUILD_NO_SERVICES=1 DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1
     # One broken source of somebody else's must not stop the installation.
     apt-get -q update || true
-    apt-get -q -y -o DPkg::Lock::Timeout=300 install --no-install-recommends --no-remove "$@" || return
-    for unit in "${new_units[@]}"; do # nor at the next boot
-        if [[ -e /lib/systemd/system/$unit ]] && command -v systemctl >/dev/null; then
-            systemctl --quiet disable "$unit" || true
-        fi
+    apt-get -q -y -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0 \
+        install --no-install-recommends --no-remove "$@" || return
+    command -v systemctl >/dev/null || return 0
+    for unit in /lib/systemd/system/{containerd,docker,podman}*; do # nor at the next boot
+        [[ " ${units_before[*]} " == *" $unit "* ]] || systemctl --quiet disable "${unit##*/}" || true
     done
 }
 

@@ -44,7 +44,7 @@ _NETWORK_SIGNS = ("Failed to fetch", "Could not resolve", "Could not connect", "
 def bootstrap(archive: Path, mirror: str | None = None) -> None:
     """Writes the root file system to `archive`, as a tar file."""
     env = _proxies() | ({"BOOTSTRAP_SOURCES": _sources(mirror)} if mirror else {})
-    _check_tools()
+    check_tools()
     unshare = os.geteuid() != 0 and _can_unshare()
     prefix = [] if unshare else root_prefix("bootstrapping the base image", keep=list(env))
     # timeout ends apt and dpkg too, and also when imgbuild is killed.
@@ -94,7 +94,7 @@ def _proxies() -> dict[str, str]:
     return {name: value for name, value in found.items() if value}
 
 
-def _check_tools() -> None:
+def check_tools() -> None:
     if not shutil.which("mmdebstrap") or not KEYRING.exists():
         raise Unavailable(
             "the base image cannot be pulled, and bootstrapping it needs mmdebstrap and Debian's keyring",

@@ -2,9 +2,7 @@
 
 import os
 import shutil
-import threading
 import warnings
-from concurrent import futures
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -12,12 +10,14 @@ from typing import Any
 import docker
 import urllib3
 from docker.auth import AuthConfig
+from docker.constants import DEFAULT_DOCKER_API_VERSION
 from docker.tls import TLSConfig
 from docker.utils import parse_host
 
 from imgbuild.engine import endpoints
 from imgbuild.engine.endpoints import Endpoint, Tls
 from imgbuild.engine.failures import cause, redact, root_cause, translated
+from imgbuild.engine.ssh import ssh_adapter
 from imgbuild.errors import BadInput, Unavailable
 
 PLATFORM = "linux/amd64"
@@ -162,20 +162,11 @@ def connect() -> Engine:
 def connect_to(endpoint: Endpoint) -> Engine:
     """The engine at this one endpoint. Raises NoAnswer."""
     _check_address(endpoint)
-    answer: futures.Future[Engine] = futures.Future()
-
-    def ask() -> None:
-        try:
-            answer.set_result(_greet(endpoint))
-        except Exception as error:  # whatever listens there may say anything
-            answer.set_exception(_no_answer(endpoint, error))
-
-    # In a thread, because docker-py's ssh transport has no timeouts.
-    threading.Thread(target=ask, daemon=True).start()
     try:
-        return answer.result(GREETING_TIMEOUT)
-    except futures.TimeoutError:
-        raise NoAnswer(endpoint, "timed out") from None
+        with _client(endpoint, None, GREETING_TIMEOUT, credentials=False) as api:
+            return Engine(endpoint, api.version(), api.info())
+    except Exception as error:  # whatever listens there may say anything
+        raise _no_answer(endpoint, error) from None
 
 
 def _check_address(endpoint: Endpoint) -> None:
@@ -186,11 +177,6 @@ def _check_address(endpoint: Endpoint) -> None:
             f"{endpoint.source}: {redact(endpoint.host)!r} is not an engine's address",
             "expected unix:///PATH, tcp://HOST:PORT or ssh://USER@HOST",
         ) from None
-
-
-def _greet(endpoint: Endpoint) -> Engine:
-    with _client(endpoint, "auto", GREETING_TIMEOUT, credentials=False) as api:
-        return Engine(endpoint, api.version(), api.info())
 
 
 def _no_answer(endpoint: Endpoint, error: Exception) -> NoAnswer:
@@ -212,19 +198,21 @@ class _NoCredentials(AuthConfig):
         return False
 
 
-def _client(endpoint: Endpoint, version: str, timeout: float | None, credentials: bool) -> docker.APIClient:
-    tls = _tls(endpoint)
+def _client(
+    endpoint: Endpoint, version: str | None, timeout: float | None, credentials: bool
+) -> docker.APIClient:
+    tls, ssh = _tls(endpoint), endpoint.host.startswith("ssh://")
     api: Any = docker.APIClient(
-        endpoint.host,
-        version="1.41" if version == "auto" else version,
+        "unix:///dev/null" if ssh else endpoint.host,
+        version=version or DEFAULT_DOCKER_API_VERSION,  # it must not ask before it is set up
         timeout=timeout,  # type: ignore[arg-type]
         tls=_tls_config(tls) if tls else False,
-        use_ssh_client=shutil.which("ssh") is not None,
     )
+    if ssh:
+        api.mount("http+docker://", ssh_adapter(endpoint.host))
     # Otherwise REQUESTS_CA_BUNDLE replaces the engine's own CA, and HTTP_PROXY swallows its streams.
     api.trust_env = False
-    if version == "auto":
-        api._version = api.version(api_version=False)["ApiVersion"]
+    api._version = version or api.version(api_version=False)["ApiVersion"]
     if not credentials:
         api._auth_configs = _NoCredentials({})
     client: docker.APIClient = api

@@ -67,7 +67,7 @@ def engine_lost(doing: str, why: str) -> Unavailable:
     )
 
 
-def _refusal(doing: str, why: str) -> ImgbuildError:
+def refusal(doing: str, why: str) -> ImgbuildError:
     full = "no space left on device" in why.lower()
     hints = ["the engine's disk is full: free some space, for example with `imgbuild prune`"] if full else []
     return Failed(f"{doing} failed: {why}", *hints)
@@ -79,8 +79,8 @@ def translated(doing: str) -> Iterator[None]:
     try:
         yield
     except docker.errors.APIError as error:
-        raise _refusal(doing, cause(error)) from None
+        raise refusal(doing, cause(error)) from None
     except _BROKEN_CONNECTION as error:
         raise engine_lost(doing, cause(error)) from None
     except docker.errors.DockerException as error:
-        raise _refusal(doing, cause(error)) from None
+        raise refusal(doing, cause(error)) from None

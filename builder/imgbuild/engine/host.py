@@ -15,6 +15,20 @@ class Process:
     arguments: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class _Mount:
+    parent: bytes
+    device: bytes
+    source: Path  # within its device
+    point: Path
+
+    def repeats(self, parent: "_Mount | None") -> bool:
+        """Whether it shows just what the mount below it has at that place."""
+        if parent is None or parent.device != self.device:
+            return False
+        return self.source == parent.source / os.path.relpath(self.point, parent.point)
+
+
 def process(pid: int) -> Process | None:
     """None once it has ended, even if nobody has waited for it."""
     try:
@@ -39,12 +53,21 @@ def with_descendants(pids: Iterable[int], among: Sequence[Process]) -> list[int]
 
 
 def mounts_below(folder: Path) -> list[Path]:
-    """Latest first, which is the order to unmount them in."""
+    """Latest first, which is the order to unmount them in.
+
+    The folder itself counts only where it is bound onto itself, as dockerd does: otherwise it is a disk
+    that the user put there.
+    """
     folder = Path(os.path.realpath(folder))
-    lines = Path("/proc/self/mountinfo").read_bytes().splitlines()
-    points = [Path(os.fsdecode(_unescaped(line.split(b" ")[4]))) for line in reversed(lines)]
-    return [point for point in points if folder in point.parents]
+    rows = [line.split(b" ") for line in Path("/proc/self/mountinfo").read_bytes().splitlines()]
+    mounts = {row[0]: _Mount(row[1], row[2], _path(row[3]), _path(row[4])) for row in rows}
+    return [
+        mount.point
+        for mount in reversed(mounts.values())
+        if folder in mount.point.parents
+        or (mount.point == folder and mount.repeats(mounts.get(mount.parent)))
+    ]
 
 
-def _unescaped(field: bytes) -> bytes:
-    return re.sub(rb"\\([0-7]{3})", lambda octal: bytes([int(octal[1], 8)]), field)
+def _path(field: bytes) -> Path:
+    return Path(os.fsdecode(re.sub(rb"\\([0-7]{3})", lambda octal: bytes([int(octal[1], 8)]), field)))

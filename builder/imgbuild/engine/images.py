@@ -15,7 +15,7 @@ from docker.errors import APIError, NotFound
 from docker.utils import parse_repository_tag
 
 from imgbuild.engine.connect import PLATFORM, Engine
-from imgbuild.engine.failures import cause, redact, translated
+from imgbuild.engine.failures import cause, redact, refusal, translated
 from imgbuild.engine.leftovers import temporary_container
 from imgbuild.errors import BadInput, Failed
 
@@ -130,7 +130,7 @@ def import_tar(engine: Engine, archive: Path, reference: str, changes: Sequence[
     problems = [problem for event in events if (problem := event.get("error") or event.get("message"))]
     image = find(engine, reference) if response.ok and not problems else None
     if not image:
-        raise Failed(f"importing {reference} failed: {redact(problems[0] if problems else response.reason)}")
+        raise refusal(f"importing {reference}", redact(problems[0] if problems else response.reason))
     return image
 
 

@@ -34,24 +34,26 @@ def temporary_container(engine: Engine, settings: Mapping[str, Any]) -> Iterator
     """Creates a container from the API's settings, and yields its name."""
     sweep(engine)
     name = f"imgbuild-{uuid.uuid4().hex[:12]}"
-    labelled = {**settings, "Labels": {OWNER_LABEL: _owner()}}
-    with _watchdog(engine, name):
-        patience = _CREATION_SECONDS
+    watchdog = _start_watchdog(engine, name)
+    # The watchdog is the owner, since it lives exactly as long as the container should.
+    labelled = {**settings, "Labels": {OWNER_LABEL: owner(watchdog.pid)}}
+    answered = False
+    try:
         try:
-            try:
-                engine.api.create_container_from_config(labelled, name)  # type: ignore[no-untyped-call]
-            except APIError:
-                patience = 0
-                raise
-            patience = 0
-            yield name
-        finally:
-            with suppress(ImgbuildError):  # it must not hide the result; a later sweep tries again
-                _remove(engine, name, patience)
+            engine.api.create_container_from_config(labelled, name)  # type: ignore[no-untyped-call]
+        except APIError:
+            answered = True
+            raise
+        answered = True
+        yield name
+    finally:
+        with suppress(ImgbuildError):  # it must not hide the result; a later sweep tries again
+            _remove(engine, name, 0 if answered else _CREATION_SECONDS)
+        watchdog.communicate(b"done\n")  # not reached after a second Ctrl-C, so the watchdog takes over
 
 
 def sweep(engine: Engine) -> list[str]:
-    """Removes the containers of this machine's dead imgbuild processes, and returns their ids."""
+    """Removes the containers that this user's imgbuild runs have abandoned, and returns their ids."""
     with translated("listing containers"):
         rows = engine.api.containers(all=True, filters={"label": OWNER_LABEL})
     orphans = [row["Id"] for row in rows if is_dead(row["Labels"][OWNER_LABEL])]
@@ -61,22 +63,22 @@ def sweep(engine: Engine) -> list[str]:
     return orphans
 
 
-def is_dead(owner: str) -> bool:
+def is_dead(label: str) -> bool:
     """False wherever this process cannot tell: a shared engine has other machines' containers too."""
-    theirs, ours = owner.split(" "), _owner().split(" ")
+    theirs, ours = label.split(" "), owner(os.getpid()).split(" ")
     if len(theirs) != 4 or theirs[:2] != ours[:2] or not theirs[2].isdigit():
         return False
     return _start_time(int(theirs[2])) != theirs[3]
 
 
-def _owner() -> str:
+def owner(pid: int) -> str:
     """User and boot, pid namespace, pid and start time: a pid alone is used again."""
     try:
         boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
         namespace = os.readlink("/proc/self/ns/pid")
     except OSError:
         return "unknown"
-    return f"{os.getuid()}@{boot} {namespace} {os.getpid()} {_start_time(os.getpid())}"
+    return f"{os.getuid()}@{boot} {namespace} {pid} {_start_time(pid)}"
 
 
 def _start_time(pid: int) -> str | None:
@@ -98,9 +100,8 @@ def _remove(engine: Engine, name: str, patience: float = 0) -> None:
             time.sleep(0.1)
 
 
-@contextmanager
-def _watchdog(engine: Engine, name: str) -> Iterator[None]:
-    watchdog = subprocess.Popen(
+def _start_watchdog(engine: Engine, name: str) -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
         ["/bin/sh", "-c", _WATCHDOG, sys.executable, name],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
@@ -108,16 +109,6 @@ def _watchdog(engine: Engine, name: str) -> Iterator[None]:
         env=engine.cli_env(),
         start_new_session=True,
     )
-    try:
-        yield
-    finally:
-        # After a second Ctrl-C the removal may not have happened, so the watchdog takes over.
-        interrupted = sys.exc_info()[1]
-        twice = isinstance(interrupted, KeyboardInterrupt) and interrupted.__context__ is not None
-        if twice and watchdog.stdin:
-            watchdog.stdin.close()
-        else:
-            watchdog.communicate(b"done\n")
 
 
 if __name__ == "__main__":

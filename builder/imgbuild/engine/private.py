@@ -161,7 +161,7 @@ class PrivateEngine:
         """Never /etc/docker/daemon.json, whose settings are another engine's."""
         settings = endpoints.read_json_object(dockerd.with_name("daemon.json"))
         settings |= endpoints.read_json_object(self.folder / "daemon.json")
-        if _major_version(dockerd) < 23:  # these would write /etc/docker/key.json
+        if major_version(dockerd) < 23:  # these would write /etc/docker/key.json
             settings.setdefault("deprecated-key-path", str(self.folder / "key.json"))
         path = self.folder / "generated.json"
         write_atomically(path, json.dumps(settings, indent=2), mode=0o600)
@@ -183,7 +183,6 @@ class PrivateEngine:
             self._signal("KILL", left)
             if not _wait_until(lambda: not self.processes(), STOP_SECONDS):
                 raise Failed(f"the private engine's processes do not end: {self.processes()}")
-        # The data folder itself may be a disk that the user mounted.
         mounts = host.mounts_below(self.folder / "data") + host.mounts_below(self.run_folder)
         steps = [["umount", "--lazy", str(mount)] for mount in mounts]
         if _has_interface(self._bridge):
@@ -212,7 +211,7 @@ def find_dockerd() -> Path:
     )
 
 
-def _major_version(dockerd: Path) -> int:
+def major_version(dockerd: Path) -> int:
     said = subprocess.run([dockerd, "--version"], capture_output=True, text=True, check=False)
     if version := re.search(r"Docker version (\d+)\.", said.stdout):
         return int(version[1])

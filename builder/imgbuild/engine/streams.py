@@ -1,4 +1,4 @@
-"""A container's standard streams, over whichever transport the engine uses."""
+"""A container's standard streams."""
 
 import socket
 import struct
@@ -20,9 +20,9 @@ class Streams:
         self._tty = tty
         self._api = engine.new_api()
         wanted = {"stream": 1, "stdout": 1, "stderr": 1, "stdin": int(stdin)}
-        # docker-py gives a socket, a file over one, an ssh process or a paramiko channel.
+        # docker-py gives a TLS socket as it is, and a file over any other.
         self._handle: Any = self._api.attach_socket(container, wanted)
-        self._socket: Any = getattr(self._handle, "_sock", self._handle)
+        self._socket: socket.socket = getattr(self._handle, "_sock", self._handle)
         self._socket.settimeout(None)
 
     def output(self) -> Iterator[tuple[int, bytes]]:
@@ -36,33 +36,22 @@ class Streams:
             yield (STDOUT if stream == STDOUT else STDERR), self._receive_exactly(length)
 
     def send(self, data: bytes) -> None:
-        while data:
-            data = data[self._socket.send(data) :]
+        self._socket.sendall(data)
 
     def end_input(self) -> None:
-        if ssh := getattr(self._socket, "proc", None):
-            ssh.stdin.close()
-        else:
-            self._shut_down(socket.SHUT_WR)
+        # SSLSocket's own shutdown would stop decrypting the other direction.
+        socket.socket.shutdown(self._socket, socket.SHUT_WR)
 
     def close(self) -> None:
         """Also wakes a thread that is reading."""
-        with suppress(OSError, ValueError):
-            self._shut_down(socket.SHUT_RDWR)
-        with suppress(OSError, ValueError):
-            self._handle._response.close()
+        with suppress(OSError):
+            socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
+        self._handle._response.close()
         self._api.close()
-
-    def _shut_down(self, how: int) -> None:
-        if isinstance(self._socket, socket.socket):
-            # SSLSocket's own shutdown would stop decrypting the other direction.
-            socket.socket.shutdown(self._socket, how)
-        else:
-            self._socket.shutdown(how)
 
     def _receive(self, size: int) -> bytes:
         try:
-            return bytes(self._socket.recv(size))
+            return self._socket.recv(size)
         except (OSError, ValueError):  # waiting for the container then tells whether the engine is gone
             return b""
 

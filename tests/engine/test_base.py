@@ -1,0 +1,90 @@
+import os
+import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from engines import cannot_run, import_small_image
+
+from imgbuild.engine import base, bootstrap, images
+from imgbuild.engine.base import BOOTSTRAPPED, ensure_base
+from imgbuild.errors import BadInput, Unavailable
+
+
+@pytest.fixture
+def closed_port():
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{reserved.getsockname()[1]}"
+
+
+@pytest.fixture
+def default_base(closed_port, monkeypatch):
+    """The default base, moved to a registry that refuses connections."""
+    monkeypatch.setattr(base, "DEFAULT_BASE", f"{closed_port}/debian:12-slim")
+    return base.DEFAULT_BASE
+
+
+@pytest.fixture
+def bootstraps(monkeypatch):
+    """Notes each bootstrap, and makes it empty: a real one fetches from Debian, as in tests/images."""
+    made = []
+
+    def quick(archive, mirror):
+        made.append(mirror)
+        time.sleep(0.2)
+        archive.write_bytes(bytes(10240))
+
+    monkeypatch.setattr(base, "bootstrap", quick)
+    return made
+
+
+def test_without_a_registry_the_default_base_is_bootstrapped_once(own_engine, default_base, bootstraps):
+    said = []
+    with ThreadPoolExecutor() as pool:
+        bases = pool.map(lambda _: ensure_base(own_engine.engine, default_base, "missing", said.append), "ab")
+        assert list(bases) == [BOOTSTRAPPED] * 2
+    assert any("refused" in line for line in said)
+    assert any(line.startswith(f"bootstrapping {BOOTSTRAPPED}") for line in said)
+    for policy in ("never", "missing"):
+        said.clear()
+        assert ensure_base(own_engine.engine, default_base, policy, said.append) == BOOTSTRAPPED
+        assert [line.split(",")[0] for line in said] == [f"using {BOOTSTRAPPED}"]
+    assert len(bootstraps) == 1
+    assert images.find(own_engine.engine, default_base) is None
+
+
+def test_a_base_that_is_there_serves_unless_a_fresh_one_is_demanded(engine, default_base, bootstraps):
+    import_small_image(engine, default_base)
+    try:
+        for policy in ("never", "missing"):
+            assert ensure_base(engine, default_base, policy, pytest.fail) == default_base
+        with pytest.raises(Unavailable, match="cannot pull"):
+            ensure_base(engine, default_base, "always", print)
+    finally:
+        images.remove(engine, default_base)
+    assert bootstraps == []
+
+
+@pytest.mark.parametrize(("policy", "why"), [("never", "pulling is off"), ("missing", "cannot pull")])
+def test_no_other_base_is_replaced(engine, closed_port, bootstraps, policy, why):
+    with pytest.raises(Unavailable, match=why):
+        ensure_base(engine, f"{closed_port}/ubuntu:24.04", policy, print)
+    assert bootstraps == []
+
+
+def test_an_unknown_policy(engine, default_base):
+    with pytest.raises(BadInput, match="missing, always, never"):
+        ensure_base(engine, default_base, "sometimes", print)
+
+
+def test_a_mirror_that_is_down_is_unavailable_and_its_password_unsaid(closed_port, tmp_path, monkeypatch):
+    try:
+        bootstrap.check_tools()
+    except Unavailable as error:
+        cannot_run(error.message)
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    with pytest.raises(Unavailable, match=closed_port) as raised:
+        bootstrap.bootstrap(tmp_path / "base.tar", f"http://user:hunter2@{closed_port}/debian")
+    assert "hunter2" not in str(raised.value)

@@ -5,6 +5,7 @@ import os
 
 import pytest
 from engines import imgbuild
+from projects import Project
 
 from imgbuild.files import shipped
 from imgbuild.matrix.select import select
@@ -46,3 +47,10 @@ def built(engine, shared_home, tmp_path_factory):
 @pytest.fixture(scope="session")
 def cell_image(built):
     return built["image"]
+
+
+@pytest.fixture
+def project(engine, tmp_path):
+    made = Project(engine, tmp_path)
+    yield made
+    made.remove_images()

@@ -1,0 +1,88 @@
+"""A user's folder with a matrix, and the `imgbuild` command run in it, on a host with no mirrors of its own."""
+
+import json
+import os
+import shutil
+import signal
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from imgbuild import files
+from imgbuild.cli.main import main
+from imgbuild.lock import hostconfig
+from imgbuild.lock.model import loads
+
+CHECKOUT = files.shipped()
+_HOST_SETTINGS = ("IMGBUILD_", "PIP_", "UV_", "CONDA", "MAMBA", "XDG_", "VIRTUAL_ENV", "SSL_CERT_")
+
+
+@dataclass(frozen=True)
+class Result:
+    code: int
+    out: str
+    err: str
+
+
+class Project:
+    def __init__(self, root, monkeypatch, capsys):
+        self._root, self._monkeypatch, self._capsys = root, monkeypatch, capsys
+        for name in list(os.environ):
+            if name.startswith(_HOST_SETTINGS) or name.upper().endswith(("_PROXY", "_CA_BUNDLE")) or name == "CI":
+                monkeypatch.delenv(name)
+        self.home, self.etc, self.data = root / "home", root / "etc", root / "data"
+        # Locking sets SSL_CERT_FILE for rattler; naming it here has it restored afterwards.
+        self.setenv(HOME=self.home, IMGBUILD_HOME=self.data, IMGBUILD_PULL="never", SSL_CERT_FILE="")
+        monkeypatch.setattr(hostconfig, "ETC", self.etc)
+        self.enter("project")
+
+    def enter(self, name):
+        self.folder = self._root / name
+        self.folder.mkdir(exist_ok=True)
+        self._monkeypatch.chdir(self.folder)
+
+    def setenv(self, **variables):
+        for name, value in variables.items():
+            self._monkeypatch.setenv(name, str(value))
+
+    def use_checkout(self, name):
+        """Makes a copy of the shipped matrix, locks and templates the one that imgbuild uses."""
+        copy = self._root / name
+        for folder in ("locks", "dockerfiles"):
+            shutil.copytree(CHECKOUT / folder, copy / folder)
+        shutil.copy(CHECKOUT / "matrix.yaml", copy)
+        self._monkeypatch.setattr(files, "__file__", str(copy / "builder/imgbuild/files.py"))
+        return copy
+
+    def write(self, path, content):
+        path = self.folder / path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def matrix(self, *cells, **top):
+        self.write("matrix.yaml", json.dumps({"version": 1, **top, "cells": cells}, ensure_ascii=False))
+
+    def extension(self, name, requires=(), to_build=(), distribution=None):
+        build = f"[build-system]\nrequires = {json.dumps(list(to_build))}\n"
+        project = f'[project]\nname = "{distribution or name}"\ndependencies = {json.dumps(list(requires))}\n'
+        self.write(f"{name}/pyproject.toml", build + project)
+        return f"./{name}"
+
+    def run(self, *arguments):
+        self._monkeypatch.setattr(sys, "argv", ["imgbuild", *map(str, arguments)])
+        handler, code = signal.getsignal(signal.SIGTERM), 0
+        try:
+            main()
+        except SystemExit as stop:
+            code = stop.code or 0
+        finally:
+            signal.signal(signal.SIGTERM, handler)
+        return Result(code, *self._capsys.readouterr())
+
+    def lock(self, *arguments):
+        """Runs `imgbuild lock` for one cell, and reads its lock."""
+        result = self.run("lock", "--json", *arguments)
+        assert result.code == 0, result.err
+        (row,) = json.loads(result.out)
+        return loads(Path(row["lock"]).read_bytes(), row["lock"])

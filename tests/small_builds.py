@@ -1,0 +1,92 @@
+"""The real command line, with a small Dockerfile in place of a cell's.
+
+Everything from the plan on is real: the engine, the log, the tags, the exit code.
+"""
+
+import os
+import subprocess
+import sys
+import uuid
+from pathlib import Path
+
+from imgbuild.engine import images
+
+CELL = "cu121-torch241"
+
+
+class SmallBuild:
+    """`dockerfile` starts at `FROM ${BASE}`. With `tools`, the templates' own tools stage comes before it."""
+
+    def __init__(self, engine, folder, base, dockerfile, files=None, tools=False):
+        self.engine, self.folder, self.base, self.tools = engine, Path(folder), base, tools
+        self.repository = f"imgbuild-test-{uuid.uuid4().hex[:12]}"
+        self.write({"Dockerfile": dockerfile, **(files or {})})
+
+    def write(self, files):
+        for name, text in files.items():
+            path = self.folder / "context" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text)
+
+    def start(self, *options, command="build", cells=(CELL,), env=None):
+        words = [command, "--repository", self.repository, *(f"--cell={cell}" for cell in cells), *options]
+        return subprocess.Popen(
+            [sys.executable, __file__, self.base, "tools" * self.tools, *words],
+            cwd=self.folder,
+            env=os.environ | (env or {}),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+    def run(self, *options, **more):
+        return finish(self.start(*options, **more))
+
+    def tags(self):
+        found = self.engine.api.images(name=self.repository)
+        return sorted({tag.rpartition(":")[2] for row in found for tag in row["RepoTags"] if self.repository in tag})
+
+    def remove(self):
+        for tag in self.tags():
+            images.untag(self.engine, f"{self.repository}:{tag}")
+
+
+def finish(process, timeout=90):
+    try:
+        stdout, stderr = process.communicate(timeout=timeout)
+    finally:
+        process.kill()
+    assert "Traceback" not in stderr, stderr
+    return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+
+def read_until(process, text):
+    for line in process.stderr:
+        if text in line:
+            return
+    raise AssertionError(f"the build ended without {text!r}")
+
+
+def main():
+    from imgbuild.cli.main import main as run
+    from imgbuild.pipeline import build, plan
+    from imgbuild.render.context import Context, render
+    from imgbuild.render.templates import fill
+
+    base, tools = sys.argv.pop(1), sys.argv.pop(1)
+
+    def small(cell, lock, manifest):
+        folder = Path("context")
+        files = {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+        start = f"ARG BASE\n{fill('tools.j2') if tools else ''}"
+        files["Dockerfile"] = start.encode() + files["Dockerfile"].replace(b"@CELL@", cell.id.encode()) + b"\n"
+        real = render(cell, lock, manifest).files.items() if tools else ()
+        return Context(files | {name: content for name, content in real if name.startswith("tools/")})
+
+    plan.render = small
+    build.base_for = lambda session, planned: base
+    run()
+
+
+if __name__ == "__main__":
+    main()

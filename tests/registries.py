@@ -175,8 +175,10 @@ def registry_container(engine, tmp_path_factory):
     reference = f"imgbuild-test-registry:{served.port}"
     image = images.import_tar(engine, folder / "image.tar", reference)
     testcontainers_config.ryuk_disabled = True  # its image is on Docker Hub
+    # Podman's defaults are above what some hosts allow.
+    limits = [{"Name": name, "Soft": 4096, "Hard": 4096} for name in ("nofile", "nproc")]
     container = DockerContainer(
-        reference, command=[binary, "serve", "/registry/config.yml"], network_mode="host"
+        reference, command=[binary, "serve", "/registry/config.yml"], network_mode="host", ulimits=limits
     )
     try:
         with container.waiting_for(LogMessageWaitStrategy("listening on").with_poll_interval(0.1)):

@@ -1,94 +1,195 @@
-"""Solves what the user adds to a cell, with its toolchain and framework held still."""
+"""Solves what the user adds to a cell. The framework, its pins and the CUDA libraries never move."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
-from packaging.utils import canonicalize_name
-
-from imgbuild.cell import Extension
-from imgbuild.extensions.fetch import Pin, fetch
-from imgbuild.extensions.metadata import declared
+from imgbuild.errors import BadInput
 from imgbuild.lock import nvcc
-from imgbuild.lock.core import Solver, component, python_versions, requirement_name
+from imgbuild.lock.core import Solver
 from imgbuild.lock.model import LockedExtension, Package
-from imgbuild.settings import Settings
+from imgbuild.lock.names import (
+    COMPANIONS,
+    LIBRARIES,
+    component,
+    is_replaced,
+    python_versions,
+    requirement_name,
+)
+from imgbuild.lock.needs import Needs
+
+Solution = tuple[list[Package], list[LockedExtension]]
+
+# Before 13 the name of a CUDA wheel ends in its major. From 13 on only those of cuDNN and NCCL do.
+_SUFFIXES = {"11": "-cu11", "12": "-cu12", "13": ""}
 
 
 @dataclass(frozen=True)
-class Needs:
-    """What one extension says of itself."""
+class Additions:
+    solver: Solver
+    core: list[Package]
+    needs: Sequence[Needs]
 
-    extension: Extension
-    pin: Pin
-    distribution: str
-    to_build: tuple[str, ...]
-    to_run: tuple[str, ...]
+    def solve(self) -> Solution:
+        """With every package of the core held still."""
+        self._refuse_replacements()
+        # A lock has one version of each name, so what only a compile needs is chosen along with the rest.
+        everything = self._beyond([*self._to_run, *self._for_builds])
+        packages = self._beyond(self._to_run, everything) if self._for_builds else everything
+        extensions = [
+            LockedExtension(
+                need.extension.name,
+                need.extension.kind,
+                need.pin.pin,
+                need.pin.version,
+                tuple(sorted(self._beyond(self._in_stage(need), everything))),
+            )
+            for need in self.needs
+        ]
+        added = [
+            replace(p, layer="packages" if name in packages else "build") for name, p in everything.items()
+        ]
+        return [*self.core, *self._features, *added], extensions
 
+    def with_moved_core(self) -> "Additions":
+        """For additions that want another NumPy, say. What they do not mind keeps its version."""
+        self._refuse_replacements()
+        solver, cell = self.solver, self.solver.cell
+        preferred = (*solver.preferred, *self.core)
+        published = [
+            text for text in solver.sources.requirements if not is_replaced(cell, requirement_name(text))
+        ]
+        given = {name: v for name, v in self._given.items() if name not in map(requirement_name, published)}
+        held = {name: version for name, version in self._present.items() if component(name)}
+        # uv gives way on what it meets last.
+        together = self._resolve([*self._to_run, *self._for_builds, *published], held, given, preferred)
+        moved = {
+            name: p.version for name, p in together.items() if self._present.get(name, p.version) != p.version
+        }
+        if not moved:
+            return self
+        return replace(self, core=replace(solver, preferred=preferred, moved=moved).solve())
 
-def read_needs(extension: Extension, settings: Settings, pin: Pin | None, python: str) -> Needs:
-    fetched = fetch(extension, settings, pin, python)
-    found = declared(fetched, extension)
-    distribution = canonicalize_name(found.name or extension.name)
-    return Needs(extension, fetched.pin, distribution, found.build_requires, (*found.requires, *extension.requires))
+    @property
+    def _to_run(self) -> list[str]:
+        return [*self.solver.cell.extras.packages, *(wanted for need in self.needs for wanted in need.to_run)]
 
+    @property
+    def _for_builds(self) -> list[str]:
+        return [wanted for need in self.needs for wanted in self._to_build(need)]
 
-def run_requirements(solver: Solver, needs: Sequence[Needs]) -> list[str]:
-    return [*solver.cell.extras.packages, *(requirement for need in needs for requirement in need.to_run)]
+    def _to_build(self, need: Needs) -> list[str]:
+        """The cell's own torch, setuptools and NumPy compile it, whatever its build system would like."""
+        settled = {*self._present, *self._given, "oldest-supported-numpy"}
+        return [wanted for wanted in need.to_build if requirement_name(wanted) not in settled]
 
+    def _in_stage(self, need: Needs) -> list[str]:
+        """A compile also imports what `build_from` has made."""
+        if need.extension.kind == "wheel":
+            return []
+        below = [other for other in self.needs if other.extension in self.solver.cell.extras.build_from]
+        return [*self._to_build(need), *(wanted for other in (*below, need) for wanted in other.to_run)]
 
-def made_here(solver: Solver, needs: Sequence[Needs]) -> set[str]:
-    """No index may supply these."""
-    return {need.distribution for need in needs} | {source.name for source in solver.cell.extras.build_from}
+    @cached_property
+    def _present(self) -> dict[str, str]:
+        return python_versions([*self.core, *self._features])
 
+    @cached_property
+    def _given(self) -> dict[str, str]:
+        """No index need have these: they may be conda-forge's builds, or the user's own."""
+        torch = self.solver.cell.torch
+        family = {name: self._present[name] for name in ("torch", *COMPANIONS) if name in self._present}
+        return {"torch": torch} | family if torch else {}
 
-def solve_additions(
-    solver: Solver, core: list[Package], needs: Sequence[Needs]
-) -> tuple[list[Package], list[LockedExtension]]:
-    own = made_here(solver, needs)
-    core = [*core, *_features(solver, core)]
-    packages = _beyond(solver, core, run_requirements(solver, needs), own)
-    for_builds: dict[str, Package] = {}
-    extensions = []
-    for need in needs:
-        # The cell's own torch, setuptools and NumPy compile it, whatever its build system would have liked.
-        present = python_versions(core)
-        to_build = [wanted for wanted in need.to_build if requirement_name(wanted) not in present]
-        chosen = [f"{package.name}=={package.version}" for package in (packages | for_builds).values()]
-        compiled = need.extension.kind != "wheel"
-        required = _beyond(solver, core, [*to_build, *need.to_run], own, chosen) if compiled else {}
-        for_builds |= {name: package for name, package in required.items() if name not in packages}
-        extension = need.extension
-        extensions.append(
-            LockedExtension(extension.name, extension.kind, need.pin.pin, need.pin.version, tuple(sorted(required)))
-        )
-    added = [replace(package, layer="packages") for package in packages.values()]
-    return [*core, *added, *(replace(package, layer="build") for package in for_builds.values())], extensions
+    @cached_property
+    def _made_here(self) -> set[str]:
+        built = {source.name for source in self.solver.cell.extras.build_from}
+        return ({need.distribution for need in self.needs} | built) - self._given.keys()
 
+    @cached_property
+    def _barred(self) -> dict[str, str]:
+        """The packages that would break the cell, each with the reason."""
+        cell = self.solver.cell
+        major, barred = cell.cuda.split(".")[0], dict[str, str]()
+        for other, suffix in _SUFFIXES.items():
+            if other != major:
+                names = [f"nvidia-{part}{suffix}" for part in LIBRARIES]
+                names += [f"nvidia-{part}-cu{other}" for part in ("cudnn", "nccl")]
+                barred |= dict.fromkeys(names, f"it is part of CUDA {other}, and the cell has {cell.cuda}")
+        if cell.torch and (self.solver.sources.framework != "pypi" or is_replaced(cell, "torch")):
+            reason = "PyPI's is built for another torch than the cell's, so compile it with `build_from:`"
+            barred |= dict.fromkeys(COMPANIONS, reason)
+        return {name: why for name, why in barred.items() if name not in {*self._present, *self._made_here}}
 
-def _beyond(
-    solver: Solver, core: list[Package], wanted: Sequence[str], own: set[str], chosen: Iterable[str] = ()
-) -> dict[str, Package]:
-    present = python_versions(core)
-    held = [f"{name}=={version}" for name, version in present.items()]
-    found = solver.resolver.resolve(
-        wanted, constraints=[*held, *solver.sources.pins, *chosen], preferred=solver.preferred, excluded=own
-    )
-    # PyPI's torch of the same version stands in for conda-forge's here, and names CUDA wheels that the cell lacks.
-    stand_in = solver.sources.framework == "conda" and "torch" in found
-    return {
-        name: package
-        for name, package in found.items()
-        if name not in present and not (stand_in and (component(name) or name == "triton"))
-    }
+    def _refuse_replacements(self) -> None:
+        framework = self.solver.cell.framework
+        for need in self.needs:
+            name = need.distribution
+            is_framework = name in self._given or (framework and name.split("-cu")[0] == framework.name)
+            if is_framework and need.extension not in self.solver.cell.extras.build_from:
+                raise BadInput(
+                    f"extension {need.extension.name} would replace the cell's {name}",
+                    "if that is what you want, list it under `build_from:`",
+                )
 
+    def _beyond(
+        self, wanted: Sequence[str], chosen: Mapping[str, Package] | None = None
+    ) -> dict[str, Package]:
+        """What `wanted` adds to the core."""
+        earlier = [*(chosen or {}).values()]
+        held = self._present | python_versions(earlier)
+        found = self._resolve(wanted, held, self._given, [*self.solver.preferred, *self.core, *earlier])
+        return {name: package for name, package in found.items() if name not in self._present}
 
-def _features(solver: Solver, core: list[Package]) -> list[Package]:
-    """A base's toolkit and conda-forge's cudatoolkit already have these, and Debian's nvcc comes with NVML."""
-    features, found = solver.cell.extras.features, []
-    if "nvml" in features and solver.sources.nvcc in ("conda", "pypi"):
-        found.append(nvcc.stub(solver.channel, "cuda-nvml-dev", solver.cell.nvcc, "features"))
-    wanted = ({"npp", "nvjpeg"} & set(features)) - {component(package.name) for package in core}
-    if wanted and solver.libraries == "wheels":
-        toolkit = solver.toolkit(core)
-        found += [replace(toolkit[part], layer="features") for part in wanted]
-    return found
+    def _resolve(
+        self,
+        wanted: Sequence[str],
+        held: Mapping[str, str],
+        given: Mapping[str, str],
+        preferred: Iterable[Package],
+    ) -> dict[str, Package]:
+        # Some packages refuse the first patch releases of a Python.
+        python = next(package.version for package in self.core if package.name == "python")
+        constraints = [f"{name}=={version}" for name, version in held.items() if name not in given]
+        constraints += [*self.solver.sources.pins, *(f"{name}<0" for name in self._barred)]
+        try:
+            return replace(self.solver.resolver, python=python).resolve(
+                wanted, constraints=constraints, preferred=preferred, excluded=self._made_here, given=given
+            )
+        except BadInput as error:
+            raise BadInput(error.message, *error.hints, *self._reasons(str(error))) from None
+
+    def _reasons(self, text: str) -> list[str]:
+        """uv says "you require" of all that it was given."""
+        words = set(re.findall(r"[a-z0-9][a-z0-9-]*", text))
+        reasons = [f"{name} cannot be added: {why}" for name, why in self._barred.items() if name in words]
+        for need in self.needs:
+            named = [
+                wanted
+                for wanted in (*need.to_run, *self._to_build(need))
+                if requirement_name(wanted) in words
+            ]
+            reasons += [f"extension {need.extension.name} requires {', '.join(named)}"] if named else []
+        pins = [pin for pin in self.solver.sources.pins if requirement_name(pin) in words]
+        held = [f"{name}=={version}" for name, version in self._given.items() if name in words]
+        if fixed := ", ".join([*held, *pins]):
+            reasons.append(f"the cell holds {fixed}: choose another release or cell")
+        return reasons
+
+    @cached_property
+    def _features(self) -> list[Package]:
+        """A base's toolkit and conda-forge's cudatoolkit have these, and Debian's nvcc has NVML."""
+        solver, found = self.solver, []
+        features = solver.cell.extras.features
+        if "nvml" in features and solver.sources.nvcc in ("conda", "pypi"):
+            found.append(nvcc.stub(solver.channel, "cuda-nvml-dev", solver.cell.nvcc, "features"))
+        wanted = ({"npp", "nvjpeg"} & set(features)) - {component(package.name) for package in self.core}
+        if wanted and solver.libraries == "wheels":
+            toolkit = solver.toolkit(self.core)
+            if lacking := wanted - toolkit.keys():
+                raise BadInput(
+                    f"NVIDIA's wheels of CUDA {solver.cell.nvcc} have no {' or '.join(sorted(lacking))}"
+                )
+            found += [replace(toolkit[part], layer="features") for part in wanted]
+        return found

@@ -12,6 +12,7 @@ from rattler.package_streaming import download_and_extract
 
 from imgbuild.errors import BadInput, Failed, Unavailable
 from imgbuild.files import cache_dir
+from imgbuild.lock import web
 from imgbuild.lock.mirrors import Mirrors
 from imgbuild.lock.model import Package
 from imgbuild.redaction import redact
@@ -22,16 +23,26 @@ _CURE = "check the network, or name a mirror in IMGBUILD_CONDA_CHANNEL"
 
 
 class Conda:
-    def __init__(self, mirrors: Mirrors) -> None:
+    def __init__(self, mirrors: Mirrors, preferred: Iterable[Package] = ()) -> None:
+        """A preferred file is kept wherever it still fits."""
         if mirrors.ca_bundle:
             # rattler has no other way to be told.
             os.environ["SSL_CERT_FILE"] = str(mirrors.ca_bundle)
         self._channel = mirrors.conda_channel
-        # This limit is on a whole request, and a channel's index is some 50 MB.
-        self._client = rattler.Client(timeout=mirrors.timeout * 5)
+        self._preferred = {package.file: package for package in preferred if package.source == "conda"}
+        # rattler's limit is on a whole request, and a channel's index is some 50 MB. So it would be slow
+        # to notice a mirror that does not answer at all.
+        web.require_answer(f"{self._channel}/noarch/repodata.json.zst", mirrors, _CURE)
+        try:
+            self._client = rattler.Client(timeout=mirrors.timeout * 5)
+        except ValueError:
+            problem = f"{mirrors.ca_bundle or 'this host'} has no certificate in PEM form"
+            raise BadInput(problem, "name a CA bundle in IMGBUILD_CA_BUNDLE") from None
         self._gateway = rattler.Gateway(cache_dir() / "conda", client=self._client)
 
-    def solve(self, specs: Sequence[str], *, glibc: str, cuda: str, constraints: Sequence[str] = ()) -> list[Record]:
+    def solve(
+        self, specs: Sequence[str], *, glibc: str, cuda: str, constraints: Sequence[str] = ()
+    ) -> list[Record]:
         # conda-forge's CUDA builds solve only where a driver seems to be.
         host = {"__glibc": glibc, "__cuda": cuda, "__linux": "5.4", "__unix": "0"}
         virtual = [
@@ -40,35 +51,52 @@ class Conda:
             )
             for name, version in host.items()
         ]
+        earlier = self._query(sorted({package.name for package in self._preferred.values()}))
         solving = rattler.solve(
             [self._channel],
             [rattler.MatchSpec(spec) for spec in specs],
             gateway=self._gateway,
             platforms=["linux-64", "noarch"],
+            locked_packages=[*{name_of(r): r for r in earlier if _file(r) in self._preferred}.values()],
             virtual_packages=virtual,
             constraints=[rattler.MatchSpec(spec) for spec in constraints],
         )
         return sorted(self._wait(solving), key=name_of)
 
     def newest(self, spec: str) -> Record:
-        """One package, whatever it depends on."""
-        query = self._gateway.query([self._channel], ["linux-64", "noarch"], [rattler.MatchSpec(spec)], False)
-        records = [record for subdir in self._wait(query) for record in subdir]
+        """One package, whatever it depends on: the preferred one, if that fits."""
+        records = self._query([spec])
         if not records:
             raise BadInput(f"conda-forge, or its mirror, has no {spec}")
-        return max(records, key=lambda record: (record.version, record.build_number, record.file_name))
+        return max(
+            records, key=lambda r: (_file(r) in self._preferred, r.version, r.build_number, r.file_name)
+        )
 
     def unpack(self, file: str, sha256: str, folder: Path) -> None:
         found, _ = self._wait(download_and_extract(self._client, f"{self._channel}/{file}", folder))
         if found.hex() != sha256:
             raise Failed(f"{file}: hash mismatch: expected sha256 {sha256}, got {found.hex()}")
 
+    def _query(self, specs: Sequence[str]) -> list[Record]:
+        if not specs:
+            return []
+        wanted = [rattler.MatchSpec(spec) for spec in specs]
+        query = self._gateway.query([self._channel], ["linux-64", "noarch"], wanted, recursive=False)
+        return [record for subdir in self._wait(query) for record in subdir]
+
     def _wait(self, work: Coroutine[Any, Any, _Result]) -> _Result:
         try:
             return asyncio.run(work)
         except exceptions.SolverError as error:
-            raise BadInput("conda-forge has no set of packages that fits", *str(error).splitlines()[:20]) from None
-        except (exceptions.GatewayError, exceptions.FetchRepoDataError, exceptions.ExtractError, OSError) as error:
+            raise BadInput(
+                "conda-forge has no set of packages that fits", *redact(str(error)).splitlines()[:20]
+            ) from None
+        except (
+            exceptions.GatewayError,
+            exceptions.FetchRepoDataError,
+            exceptions.ExtractError,
+            OSError,
+        ) as error:
             raise Unavailable(f"cannot reach conda-forge: {redact(str(error))}", _CURE) from None
 
 
@@ -90,5 +118,16 @@ def closure(records: Iterable[Record], root: str) -> set[str]:
 def locked(record: Record, layer: str) -> Package:
     if record.sha256 is None:
         raise BadInput(f"the conda channel gives no sha256 for {record.file_name}, so it cannot be locked")
-    file = f"{record.subdir}/{record.file_name}"
-    return Package(layer, "conda", name_of(record), str(record.version), str(record.build), record.sha256.hex(), file)
+    return Package(
+        layer,
+        "conda",
+        name_of(record),
+        str(record.version),
+        str(record.build),
+        record.sha256.hex(),
+        _file(record),
+    )
+
+
+def _file(record: Record) -> str:
+    return f"{record.subdir}/{record.file_name}"

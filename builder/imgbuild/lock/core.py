@@ -1,48 +1,30 @@
 """Solves a cell's toolchain and framework: every layer that does not depend on what the user adds."""
 
-import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 
 from imgbuild.cell import Cell
 from imgbuild.compat.sources import Sources
 from imgbuild.lock import conda, nvcc
 from imgbuild.lock.model import Package
+from imgbuild.lock.names import (
+    LIBRARIES,
+    component,
+    distribution,
+    is_replaced,
+    python_versions,
+    requirement_name,
+)
 from imgbuild.lock.wheels import Resolver
 
 # CMake 4 refuses projects that ask for a version below 3.5, as many extensions do. Many a setup.py also needs
 # pkg_resources or `setup.py install`, which setuptools drops from 80 on.
 _BUILD_TOOLS = ("pip", "setuptools<80", "wheel", "packaging", "numpy", "ninja", "cmake<4")
-# What torch's headers and CMake files expect of a toolkit, whether or not its wheel depends on them.
-_LIBRARIES = (
-    "cuda-runtime", "cuda-nvrtc", "cublas", "cufft", "curand", "cusolver", "cusparse", "nvjitlink", "nvtx",
-)  # fmt: skip
 _CONDA_LAYERS = {"cudatoolkit": "libraries", "cudnn": "cudnn", "nccl": "nccl"}
 _WHEEL_LAYERS = {"cudnn": "cudnn", "nccl": "nccl", "nvshmem": "nccl", "cusparselt": "nccl"}
-
-
-def component(name: str) -> str | None:
-    """`cublas` for nvidia-cublas-cu12, and None for a wheel that is no part of CUDA."""
-    found = re.fullmatch(r"nvidia-(?!ml-py)(.+?)(-cu\d+)?", name)
-    return found and found[1]
-
-
-def requirement_name(requirement: str) -> str:
-    return canonicalize_name(Requirement(requirement).name)
-
-
-def python_versions(packages: Iterable[Package]) -> dict[str, str]:
-    """The Python distributions among these packages, by their names on PyPI."""
-    return {
-        "torch" if package.name == "pytorch" else canonicalize_name(package.name): package.version
-        for package in packages
-        if package.layer != "nvcc"
-        and (package.source == "pypi" or (package.layer == "framework" and re.search(r"py[h\d_]", package.build)))
-    }
 
 
 @dataclass(frozen=True)
@@ -51,21 +33,33 @@ class Solver:
     sources: Sources
     resolver: Resolver
     preferred: tuple[Package, ...] = ()
+    # The versions that the user's additions need, by PyPI's names. They outrank the build tools' bounds.
+    moved: Mapping[str, str] = field(default_factory=dict)
+    _toolkits: dict[str, dict[str, Package]] = field(default_factory=dict)
 
     @cached_property
     def channel(self) -> conda.Conda:
-        return conda.Conda(self.resolver.mirrors)
+        return conda.Conda(self.resolver.mirrors, self.preferred)
 
-    def solve(self, constraints: Sequence[str] = ()) -> list[Package]:
+    def solve(self) -> list[Package]:
         environment = self._environment()
-        wheels = self._wheels(python_versions(environment), constraints)
-        return [*self._nvcc(wheels), *self._gcc(), *environment, *wheels]
+        wheels = self._wheels(python_versions(environment))
+        packages = [*self._nvcc(wheels), *self._gcc(), *environment, *wheels]
+        return [package for package in packages if not is_replaced(self.cell, package.name)]
 
     def toolkit(self, beside: Iterable[Package] = ()) -> dict[str, Package]:
-        """NVIDIA's wheels of one CUDA release, by component: the release that the framework names, if it does."""
+        """NVIDIA's wheels of one CUDA release, by component: the one that the framework names, if any."""
         release = next((p.version for p in beside if p.name == "cuda-toolkit"), f"{self.cell.nvcc}.*")
-        wheels = self.resolver.resolve([f"cuda-toolkit[all]=={release}"], preferred=self.preferred)
-        return {part: wheel for name, wheel in wheels.items() if (part := component(name))}
+        if release not in self._toolkits:
+            wheels = self.resolver.resolve([f"cuda-toolkit[all]=={release}"], preferred=self.preferred)
+            self._toolkits[release] = {
+                part: wheel for name, wheel in wheels.items() if (part := component(name))
+            }
+        return self._toolkits[release]
+
+    @property
+    def _tools(self) -> list[str]:
+        return [name if (name := requirement_name(tool)) in self.moved else tool for tool in _BUILD_TOOLS]
 
     @property
     def libraries(self) -> str:
@@ -93,38 +87,47 @@ class Solver:
         specs = [f"python {self.cell.python}.* *_cp*", *self.sources.conda_specs]
         if self.libraries == "conda":
             specs += [f"cudatoolkit {self.cell.cuda}.*", f"cudnn {self.cell.cudnn}.*", "nccl"]
-        pins = [f"{pin.name} {pin.specifier}" for pin in map(Requirement, self.sources.pins)]
+        bounds = map(Requirement, (*self.sources.pins, *self._tools))
+        pins = [f"{bound.name} {bound.specifier}" for bound in bounds if bound.specifier]
+        for package in self.preferred:
+            if package.source == "conda" and (version := self.moved.get(distribution(package) or "")):
+                pins.append(f"{package.name} =={version}")
         records = self._solve_conda(specs, pins)
         python = conda.closure(records, "python") - {"pip", "setuptools", "wheel"}
         layers = dict.fromkeys(python, "python") | _CONDA_LAYERS
         return [conda.locked(record, layers.get(conda.name_of(record), "framework")) for record in records]
 
     def _solve_conda(self, specs: Sequence[str], constraints: Sequence[str] = ()) -> list[conda.Record]:
-        return self.channel.solve(specs, glibc=self.sources.glibc, cuda=self.cell.cuda, constraints=constraints)
+        return self.channel.solve(
+            specs, glibc=self.sources.glibc, cuda=self.cell.cuda, constraints=constraints
+        )
 
-    def _wheels(self, from_conda: dict[str, str], constraints: Sequence[str]) -> list[Package]:
+    def _wheels(self, from_conda: dict[str, str]) -> list[Package]:
         from_wheels = self.libraries == "wheels"
-        wanted = [*self.sources.requirements, *_BUILD_TOOLS]
-        # torch leaves nvJitLink unpinned, and would get that of the newest CUDA.
-        preferred = [*(self.toolkit().values() if from_wheels else ()), *self.preferred]
+        wanted = [*self.sources.requirements, *self._tools]
+        # torch leaves nvJitLink unpinned, and would get that of the newest CUDA, or of the cell's former one.
+        preferred = [*self.preferred, *(self.toolkit().values() if from_wheels else ())]
         wheels = self.resolver.resolve(
             [requirement for requirement in wanted if requirement_name(requirement) not in from_conda],
-            constraints=[*self.sources.pins, *constraints],
+            constraints=[*self.sources.pins, *(f"{name}=={version}" for name, version in self.moved.items())],
             preferred=preferred,
             excluded=from_conda,
         )
         if from_wheels:
             wheels |= self._missing_libraries(wheels)
-        return [
-            replace(wheel, layer=self._layer(name)) for name, wheel in wheels.items() if not self._replaced(name)
-        ]
+        return [replace(wheel, layer=self._layer(name)) for name, wheel in wheels.items()]
 
     def _missing_libraries(self, wheels: dict[str, Package]) -> dict[str, Package]:
         present = set(map(component, wheels))
         toolkit = self.toolkit(wheels.values())
-        missing = {toolkit[part].name: toolkit[part] for part in _LIBRARIES if part in toolkit.keys() - present}
+        missing = {
+            toolkit[part].name: toolkit[part] for part in LIBRARIES if part in toolkit.keys() - present
+        }
         major = self.cell.cuda.split(".")[0]
-        wanted = {"cudnn": f"nvidia-cudnn-cu{major}=={self.sources.cudnn}.*", "nccl": f"nvidia-nccl-cu{major}"}
+        wanted = {
+            "cudnn": f"nvidia-cudnn-cu{major}=={self.sources.cudnn}.*",
+            "nccl": f"nvidia-nccl-cu{major}",
+        }
         others = self.resolver.resolve(
             [requirement for part, requirement in wanted.items() if part not in present],
             preferred=self.preferred,
@@ -134,9 +137,3 @@ class Solver:
     def _layer(self, name: str) -> str:
         part = component(name)
         return _WHEEL_LAYERS.get(part, "libraries") if part and self.libraries == "wheels" else "framework"
-
-    def _replaced(self, name: str) -> bool:
-        """Published torchvision and torchaudio do not fit a torch that was built here."""
-        own = {source.name for source in self.cell.extras.build_from}
-        companions = {"torchvision", "torchaudio"} if "torch" in own else set()
-        return re.sub(r"-cu\d+$", "", name) in own | companions

@@ -1,19 +1,18 @@
 """Makes a cell's lock, keeping all that it can of an earlier one."""
 
-from imgbuild.cell import Cell, Extension
+from contextlib import suppress
+
+from imgbuild.cell import Cell
 from imgbuild.compat.sources import sources
 from imgbuild.errors import BadInput, ImgbuildError
-from imgbuild.extensions.fetch import Pin
-from imgbuild.lock.additions import Needs, made_here, read_needs, run_requirements, solve_additions
+from imgbuild.lock.additions import Additions, Solution
 from imgbuild.lock.core import Solver
-from imgbuild.lock.inputs import compiled, extension_inputs, inputs, is_local, same_core
+from imgbuild.lock.inputs import inputs, same_core
 from imgbuild.lock.mirrors import find_mirrors
-from imgbuild.lock.model import Lock, Package
+from imgbuild.lock.model import CORE_LAYERS, LAYERS, Lock
+from imgbuild.lock.needs import read_needs
 from imgbuild.lock.wheels import Resolver
 from imgbuild.settings import Settings
-
-_CORE = ("nvcc", "libraries", "cudnn", "nccl", "gcc", "python", "framework")
-_ORDER = (*_CORE, "features", "packages", "build")
 
 
 def solve(cell: Cell, settings: Settings, earlier: Lock | None = None, *, upgrade: bool = False) -> Lock:
@@ -28,33 +27,31 @@ def _solve(cell: Cell, settings: Settings, earlier: Lock | None, upgrade: bool) 
     found = sources(cell)
     resolver = Resolver(cell.python, found.glibc, find_mirrors(settings), upgrade)
     solver = Solver(cell, found, resolver, earlier.packages if earlier else ())
-    needs = [read_needs(extension, settings, _kept_pin(extension, earlier), cell.python) for extension in compiled(cell)]
+    needs = read_needs(cell, settings, earlier)
     kept = earlier.packages if earlier and same_core(earlier, cell) else ()
-    core = [package for package in kept if package.layer in _CORE] or solver.solve()
-    try:
-        packages, extensions = solve_additions(solver, core, needs)
-    except BadInput:
-        if found.framework == "conda":
-            raise
-        packages, extensions = solve_additions(solver, _moved_core(solver, needs), needs)
-    ordered = sorted(packages, key=lambda package: (_ORDER.index(package.layer), package.source, package.name))
+    core = [package for package in kept if package.layer in CORE_LAYERS] or solver.solve()
+    packages, extensions = _best(Additions(solver, core, needs))
+    ordered = sorted(
+        packages, key=lambda package: (LAYERS.index(package.layer), package.source, package.name)
+    )
     return Lock(inputs(cell), tuple(ordered), tuple(extensions))
 
 
-def _moved_core(solver: Solver, needs: list[Needs]) -> list[Package]:
-    """The additions want another NumPy, say. All may move but the framework and its companion pins."""
-    together = solver.resolver.resolve(
-        [*solver.sources.requirements, *run_requirements(solver, needs)],
-        constraints=solver.sources.pins,
-        preferred=solver.preferred,
-        excluded=made_here(solver, needs),
-    )
-    return solver.solve([f"{package.name}=={package.version}" for package in together.values()])
+def _best(additions: Additions) -> Solution:
+    """The core moves only where it has to, since its layers are large and shared."""
+    try:
+        held = additions.solve()
+    except BadInput:
+        if (moved := additions.with_moved_core()) is additions:
+            raise
+        return moved.solve()
+    # To fit a new NumPy, a resolver goes back to a release so old that it names no bound, and has no wheel.
+    if _archives(held):
+        with suppress(BadInput):
+            if (moved := additions.with_moved_core()) is not additions:
+                return min(held, moved.solve(), key=_archives)
+    return held
 
 
-def _kept_pin(extension: Extension, earlier: Lock | None) -> Pin | None:
-    if not earlier or is_local(extension):
-        return None
-    if earlier.inputs.get("extensions", {}).get(extension.name) != extension_inputs(extension):
-        return None
-    return next((Pin(kept.pin, kept.version) for kept in earlier.extensions if kept.name == extension.name), None)
+def _archives(solution: Solution) -> int:
+    return sum(package.build == "sdist" and package.layer == "packages" for package in solution[0])

@@ -1,14 +1,14 @@
 """Finds a cell's lock, and decides where a new one goes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from imgbuild.cell import Cell
 from imgbuild.errors import BadInput, Failed
 from imgbuild.files import data_dir, shipped, write_atomically
-from imgbuild.lock.inputs import changes, same_core
-from imgbuild.lock.model import Lock, loads
+from imgbuild.lock.inputs import changes, core_inputs, same_core
+from imgbuild.lock.model import Lock, NewerFormat, loads
 from imgbuild.matrix.select import Selection
 
 
@@ -17,12 +17,15 @@ class Stored:
     path: Path
     lock: Lock | None  # None where the file is missing
     changed: tuple[str, ...] = ()
+    stands_in_for: "Stored | None" = None  # a stale lock that is the one in version control
 
     @property
     def fresh(self) -> bool:
         return self.lock is not None and not self.changed
 
     def verified(self) -> Path:
+        if self.stands_in_for:
+            return self.stands_in_for.verified()
         if not self.fresh:
             problem = f"stale: {', '.join(self.changed)} changed" if self.lock else "missing"
             cure = f"run `imgbuild lock --cell {self.path.stem}`, and commit the lock"
@@ -38,19 +41,25 @@ def inspect(selection: Selection, cell: Cell) -> Stored:
         own = _read(beside / name, cell)
         # A matrix that has no lock of its own yet can use the shipped one.
         return own if own.lock or not (other := _read(shipped() / "locks" / name, cell)).fresh else other
-    found = [_read(folder / name, cell) for folder in (data_dir() / "locks", beside)]
-    # Where the user works on the shipped matrix itself, its own locks come first.
-    found = found if selection.matrix.shipped else found[::-1]
-    return max(found, key=lambda stored: (stored.fresh, stored.lock is not None))
+    on_demand, packaged = (_read(folder / name, cell) for folder in (data_dir() / "locks", beside))
+    if selection.matrix.shipped:
+        return max(on_demand, packaged, key=_worth)
+    # The user works on the shipped matrix itself, so its own locks come first.
+    best = max(packaged, on_demand, key=_worth)
+    return replace(best, stands_in_for=packaged) if packaged.lock and best is not packaged else best
+
+
+def _worth(stored: Stored) -> tuple[bool, bool]:
+    return stored.fresh, stored.lock is not None
 
 
 def lock_for(selection: Selection, cell: Cell, notify: Callable[[str], None], *, write: bool = True) -> Lock:
     """For every command but `lock`: makes what is missing or stale, and never overwrites a shipped lock."""
     stored = inspect(selection, cell)
-    if stored.lock and stored.fresh:
-        return stored.lock
     if stored.lock and selection.settings.ci:
         stored.verified()
+    if stored.lock and stored.fresh:
+        return stored.lock
     notify(f"locking {cell.id}" + (f": {', '.join(stored.changed)} changed" if stored.changed else ""))
     lock = _solve(selection, cell, stored, upgrade=False)
     if write:
@@ -65,11 +74,15 @@ def update(selection: Selection, cell: Cell, *, upgrade: bool) -> tuple[Path, bo
     path = _home(selection, cell)
     try:
         stored = inspect(selection, cell)
-    except BadInput:
-        if not upgrade:
+    except BadInput as error:
+        if not upgrade or isinstance(error, NewerFormat):
             raise
         stored = Stored(path, None)
-    lock = stored.lock if stored.lock and stored.fresh and not upgrade else _solve(selection, cell, stored, upgrade)
+    lock = (
+        stored.lock
+        if stored.lock and stored.fresh and not upgrade
+        else _solve(selection, cell, stored, upgrade)
+    )
     if lock == stored.lock and (stored.path == path or selection.matrix.shipped):
         return stored.path, False
     write_atomically(path, lock.dumps())
@@ -84,12 +97,20 @@ def _home(selection: Selection, cell: Cell) -> Path:
 def _solve(selection: Selection, cell: Cell, stored: Stored, upgrade: bool) -> Lock:
     from imgbuild.lock.solve import solve
 
-    earlier = stored.lock
-    if earlier is None and not upgrade:
-        # Starting from a shipped lock keeps its tested versions, and lets the two images share their layers.
-        others = (loads(path.read_bytes(), path) for path in sorted((shipped() / "locks").glob("*.json")))
-        earlier = next((other for other in others if same_core(other, cell)), None)
+    earlier = None if upgrade else stored.lock or _nearest_shipped(cell)
     return solve(cell, selection.settings, earlier, upgrade=upgrade)
+
+
+def _nearest_shipped(cell: Cell) -> Lock | None:
+    """Starting from a shipped lock keeps its tested versions, and lets the two images share their layers."""
+    wanted = core_inputs(cell)
+    locks = (loads(path.read_bytes(), path) for path in sorted((shipped() / "locks").glob("*.json")))
+    near = [
+        lock
+        for lock in locks
+        if all(lock.inputs[key] == wanted[key] for key in ("cuda", "framework", "python"))
+    ]
+    return max(near, key=lambda lock: same_core(lock, cell), default=None)
 
 
 def _read(path: Path, cell: Cell) -> Stored:

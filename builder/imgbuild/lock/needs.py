@@ -1,0 +1,74 @@
+"""What each extension of a cell needs from an index."""
+
+from dataclasses import dataclass
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from imgbuild.cell import Cell, Extension
+from imgbuild.errors import BadInput
+from imgbuild.extensions.fetch import Pin, fetch
+from imgbuild.extensions.metadata import declared
+from imgbuild.lock.inputs import compiled, extension_inputs, is_local
+from imgbuild.lock.mirrors import with_mirrors
+from imgbuild.lock.model import Lock
+from imgbuild.settings import Settings
+
+
+@dataclass(frozen=True)
+class Needs:
+    extension: Extension
+    pin: Pin
+    distribution: str
+    to_build: tuple[str, ...]
+    to_run: tuple[str, ...]
+
+
+def read_needs(cell: Cell, settings: Settings, earlier: Lock | None) -> list[Needs]:
+    extensions = compiled(cell)
+    settings = with_mirrors(settings)
+    fetched = [
+        fetch(extension, settings, _kept_pin(extension, earlier), cell.python) for extension in extensions
+    ]
+    found = list(map(declared, fetched, extensions))
+    names = [
+        canonicalize_name(said.name or extension.name)
+        for said, extension in zip(found, extensions, strict=True)
+    ]
+    return [
+        Needs(
+            extension,
+            source.pin,
+            name,
+            _from_an_index(cell, extension, said.build_requires, set(names)),
+            _from_an_index(cell, extension, (*said.requires, *extension.requires), set(names)),
+        )
+        for extension, source, said, name in zip(extensions, fetched, found, names, strict=True)
+    ]
+
+
+def _kept_pin(extension: Extension, earlier: Lock | None) -> Pin | None:
+    recorded = earlier.inputs.get("extensions") if earlier else None
+    if not earlier or is_local(extension) or not isinstance(recorded, dict):
+        return None
+    if recorded.get(extension.name) != extension_inputs(extension):
+        return None
+    return next(
+        (Pin(kept.pin, kept.version) for kept in earlier.extensions if kept.name == extension.name), None
+    )
+
+
+def _from_an_index(
+    cell: Cell, extension: Extension, texts: tuple[str, ...], own: set[str]
+) -> tuple[str, ...]:
+    """Without those that name a URL, which are fine where the cell makes that package or does not need it."""
+    platform = {"sys_platform": "linux", "platform_system": "Linux", "platform_machine": "x86_64"}
+    platform |= {"os_name": "posix", "python_version": cell.python, "python_full_version": f"{cell.python}.0"}
+    for wanted in map(Requirement, texts):
+        applies = not wanted.marker or wanted.marker.evaluate(platform)
+        if wanted.url and applies and canonicalize_name(wanted.name) not in own:
+            raise BadInput(
+                f"extension {extension.name} needs {wanted.name} from a URL, and a lock holds none",
+                f"list {wanted.name} under `extensions:` too, or have it ask for a version instead",
+            )
+    return tuple(text for text in texts if not Requirement(text).url)

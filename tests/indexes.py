@@ -70,7 +70,7 @@ class Indexes:
         return self._publish(name, version, *make_wheel(name, version, requires, **options))
 
     def sdist(self, name, version, requires=(), *, files=None):
-        """Its metadata is static, so a resolver need not build it. `files` add to its own, or replace them."""
+        """Its metadata is static, so a resolver need not build it. `files` add or replace files."""
         stem = f"{_module(name)}-{version}"
         arguments = f"name={name!r}, version={version!r}, install_requires={list(requires)!r}"
         own = {

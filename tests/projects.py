@@ -1,17 +1,24 @@
-"""A user's folder with a matrix, and the `imgbuild` command run in it, on a host with no mirrors of its own."""
+"""A user's folder, and the `imgbuild` command run in it, on a host with no mirrors of its own."""
 
 import json
 import os
+import re
 import shutil
 import signal
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
+from indexes import Indexes
+
 from imgbuild import files
 from imgbuild.cli.main import main
 from imgbuild.lock import hostconfig
 from imgbuild.lock.model import loads
+from imgbuild.matrix.select import select
+from imgbuild.pipeline.plan import plan
+from imgbuild.render import templates
 
 CHECKOUT = files.shipped()
 _HOST_SETTINGS = ("IMGBUILD_", "PIP_", "UV_", "CONDA", "MAMBA", "XDG_", "VIRTUAL_ENV", "SSL_CERT_")
@@ -28,7 +35,11 @@ class Project:
     def __init__(self, root, monkeypatch, capsys):
         self._root, self._monkeypatch, self._capsys = root, monkeypatch, capsys
         for name in list(os.environ):
-            if name.startswith(_HOST_SETTINGS) or name.upper().endswith(("_PROXY", "_CA_BUNDLE")) or name == "CI":
+            if (
+                name.startswith(_HOST_SETTINGS)
+                or name.upper().endswith(("_PROXY", "_CA_BUNDLE"))
+                or name == "CI"
+            ):
                 monkeypatch.delenv(name)
         self.home, self.etc, self.data = root / "home", root / "etc", root / "data"
         # Locking sets SSL_CERT_FILE for rattler; naming it here has it restored afterwards.
@@ -52,6 +63,7 @@ class Project:
             shutil.copytree(CHECKOUT / folder, copy / folder)
         shutil.copy(CHECKOUT / "matrix.yaml", copy)
         self._monkeypatch.setattr(files, "__file__", str(copy / "builder/imgbuild/files.py"))
+        self._monkeypatch.setattr(templates, "_environment", templates._environment.__wrapped__)
         return copy
 
     def write(self, path, content):
@@ -86,3 +98,41 @@ class Project:
         assert result.code == 0, result.err
         (row,) = json.loads(result.out)
         return loads(Path(row["lock"]).read_bytes(), row["lock"])
+
+    def plan(self, *cell_id, **flags):
+        selection = select(cells=list(cell_id), **flags)
+        return plan(selection, selection.only())
+
+
+@pytest.fixture(name="project")
+def project_with_empty_mirror(tmp_path, monkeypatch, capsys):
+    """The shipped locks and local extensions need no package."""
+    project = Project(tmp_path, monkeypatch, capsys)
+    with Indexes() as project.indexes:
+        project.setenv(**project.indexes.env)
+        yield project
+
+
+def instructions(context):
+    text = context.files["Dockerfile"].decode()
+    return [line for line in text.replace(" \\\n", " ").split("\n") if line and not line.startswith("#")]
+
+
+def dangling(context):
+    """The files and stages that a Dockerfile names and that are not there."""
+    later = [
+        "host/env",
+        "tools/micromamba",
+        *(f"layers/{source.stage}/source/-" for source in context.sources),
+    ]
+    paths = {str(path) for name in (*context.files, *later) for path in (Path(name), *Path(name).parents)}
+    stages, missing = {"${BASE}"}, []
+    for line in instructions(context):
+        missing += [stage for stage in re.findall(r"(?:from=|^FROM )([^ ,]+)", line) if stage not in stages]
+        stages.update(re.findall(r"^FROM \S+ AS (\S+)", line))
+        named = re.findall(r"(?:type=bind,source=|^COPY )(\w[^ ,]*)", line)
+        named += [f"tools/{name}" for name in re.findall(r"/imgbuild/bin/(?!python|uv)([\w.-]+)", line)]
+        for layer in re.findall(r"source=(\S+),target=/layer ", line):
+            named += [f"{layer}/{name}" for name in re.findall(r" /layer/(\S+)", line)]
+        missing += [name for name in named if name not in paths]
+    return missing

@@ -1,0 +1,110 @@
+import os
+import re
+import subprocess
+import tarfile
+from pathlib import Path
+
+import certifi
+import pytest
+
+from imgbuild.pipeline.export import archive, gather
+from imgbuild.settings import load_settings
+
+ID = "cu121-torch241"
+TORCH = {"cuda": "12.1", "torch": "2.4.1"}
+
+
+@pytest.fixture(autouse=True)
+def micromamba(project):
+    """A checkout whose list of tools names a made-up micromamba, which the mirror has."""
+    file = project.indexes.conda("micromamba", "2.0", files={"bin/micromamba": "#!/bin/sh\n"})
+    tools = project.use_checkout("checkout") / "dockerfiles/tools.txt"
+    line = f"linux-64/{file}#{project.indexes.sha256(file)}"
+    tools.write_text(re.sub(r"(?m)^linux-64/micromamba-.*", line, tools.read_text()))
+    project.matrix(TORCH)
+
+
+def render(project, out="out"):
+    # With pulling off, `render` would ask an engine for its base.
+    return project.run("render", "--out", out, "--pull", "missing")
+
+
+def tree(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_the_folder_has_the_context_and_an_extensions_sources(project):
+    project.matrix(TORCH | {"extensions": [project.extension("ops")]})
+    project.write("ops/tools/make it's.sh", "true").chmod(0o755)
+    result = render(project, "my $(out)")
+    assert (result.code, result.out) == (0, f"my $(out)/{ID}\n")
+    folder = project.folder / "my $(out)" / ID
+    assert tree(folder).items() >= project.plan().context.files.items()
+    for name in ("tools/micromamba", "tools/install-wheels", "layers/compile-ops/source/tools/make it's.sh"):
+        assert os.access(folder / name, os.X_OK)
+    assert os.listdir(folder.parent) == [ID]
+
+
+def test_mirrors_and_certificates_are_in_the_host_folder_alone(project):
+    index = "https://user:pa$(ss)'word@mirror.example.org/simple"
+    bundle = b"# mirror.example.org\n" + Path(certifi.where()).read_bytes()
+    project.setenv(IMGBUILD_PYPI_INDEX=index, IMGBUILD_CA_BUNDLE=project.write("ca.pem", bundle))
+    assert render(project).code == 0
+    folder = project.folder / "out" / ID
+    naming = {
+        name for name, text in tree(folder).items() if re.search(rb"mirror\.example|127\.0\.0\.1", text)
+    }
+    assert naming == {"host/env", "host/ca.pem"}
+    assert (folder / "host/env").stat().st_mode & 0o077 == 0
+    assert "host/" in (folder / ".gitignore").read_text().splitlines()
+    script = '. host/env; printf %s "$UV_DEFAULT_INDEX"'
+    assert subprocess.check_output(["bash", "-c", script], cwd=folder, text=True) == index
+
+
+def test_rendering_again_leaves_nothing_of_the_old_context(project):
+    assert render(project).code == 0
+    first = tree(project.folder / "out")
+    project.matrix(TORCH | {"extensions": [project.extension("ops")]})
+    assert render(project).code == 0
+    project.matrix(TORCH)
+    assert render(project).code == 0
+    assert tree(project.folder / "out") == first
+
+
+@pytest.mark.parametrize("foreign", [f"out/{ID}/Dockerfile", f"out/{ID}/notes.txt", f"out/{ID}", "out"])
+def test_what_imgbuild_did_not_render_is_not_overwritten(project, foreign):
+    path = project.write(foreign, "FROM scratch\n")
+    before = tree(project.folder)
+    result = render(project)
+    assert result.code == 2
+    assert f"out/{ID}" in result.err
+    assert path.exists()
+    assert tree(project.folder) == before
+
+
+@pytest.mark.parametrize(("fault", "code", "cause"), [("damage", 1, "hash mismatch"), ("refuse", 3, "503")])
+def test_a_bad_micromamba_is_not_kept(project, fault, code, cause):
+    getattr(project.indexes, fault)("micromamba")
+    result = render(project)
+    assert result.code == code
+    assert cause in result.err
+    assert not (project.folder / "out").exists()
+    project.indexes.heal()
+    assert render(project).code == 0
+
+
+def test_the_tar_depends_on_content_alone(project):
+    def packed():
+        with archive(gather(project.plan(), load_settings())) as file:
+            return file.read()
+
+    project.matrix(TORCH | {"extensions": [project.extension("ops")]})
+    source = project.write(f"ops/{'long' * 40}/é.cu", "")
+    (project.folder / "ops/link").symlink_to("pyproject.toml")
+    first = packed()
+    os.utime(source, (0, 0))
+    source.chmod(0o600)
+    assert packed() == first
+    with tarfile.open(project.write("context.tar", first)) as tar:
+        assert tar.getmember("layers/compile-ops/source/link").linkname == "pyproject.toml"
+        assert tar.getmember(f"layers/compile-ops/source/{'long' * 40}/é.cu").mode == 0o644

@@ -1,0 +1,75 @@
+import io
+from pathlib import Path
+
+import pytest
+
+from imgbuild.engine.trace import Output, Step
+from imgbuild.pipeline.progress import FailedStep, Log, Watcher, title
+
+CUDNN = "[toolchain 6/9] RUN --mount=type=bind,source=layers/cudnn,target=/layer \\\n install-wheels"
+
+
+class Recorder(Watcher):
+    def __init__(self):
+        self.seen = []
+
+    def started(self, cell, step):
+        self.seen.append(("start", step))
+
+    def finished(self, cell, step, state, seconds):
+        self.seen.append((state, step))
+
+
+def logged(*events):
+    file, watcher = io.StringIO(), Recorder()
+    log = Log("cell", Path("build.log"), file, watcher)
+    for event in events:
+        log(event)
+    return file.getvalue(), watcher.seen, log.failed
+
+
+@pytest.mark.parametrize(
+    ("name", "short"),
+    [
+        (CUDNN, "[toolchain 6/9] cudnn"),
+        (
+            "[cell 1/3] RUN --mount=type=bind,source=host /imgbuild/install-apt bc",
+            "[cell 1/3] install-apt bc",
+        ),
+        ("RUN " + "x" * 99, "x" * 57 + "..."),
+        ("", ""),
+    ],
+)
+def test_titles(name, short):
+    assert title(name) == short
+
+
+def test_a_step_is_shown_once_however_often_the_engine_repeats_it():
+    running, done = Step("a", CUDNN, "running"), Step("a", CUDNN, "done")
+    internal = Step("b", "[internal] load build context", "done")
+    text, seen, failed = logged(running, running, internal, done, done)
+    assert seen == [("start", title(CUDNN)), ("done", title(CUDNN))]
+    assert "load build context" in text
+    assert failed == []
+
+
+def test_a_failure_has_its_own_last_lines_and_not_those_of_a_cancelled_step():
+    lines = b"".join(b"line %d\n" % number for number in range(100))
+    text, seen, failed = logged(
+        Step("a", CUDNN, "running"),
+        Output("a", lines + b"10%\r100%\r\n\xff no newline"),
+        Output("b", b"elsewhere\n"),
+        Step("b", "RUN other", "failed", "context canceled"),
+        Step("a", CUDNN, "failed", "exit code: 1"),
+    )
+    last = (*(f"line {number}" for number in range(77, 100)), "100%", "\ufffd no newline")
+    assert failed == [FailedStep(title(CUDNN), last)]
+    assert ("cancelled", "other") in seen
+    assert "line 0\n" in text
+
+
+def test_a_password_is_hidden_wherever_its_line_is_split():
+    line = "fetching https://user:hunter2@mirror.example.org/é\n".encode()
+    for cut in range(len(line)):
+        text, _, _ = logged(Output("a", line[:cut]), Output("a", line[cut:]))
+        assert text == "#1 fetching https://***@mirror.example.org/é\n"

@@ -31,6 +31,7 @@ class Extension:
     requires: tuple[str, ...] = ()  # requirements that its own files do not declare
     before: str | None = None  # a shell command to run in the source's root before the wheel is built
     fix_flags: bool = False
+    cuda: bool = True  # False for plain Python, of which the smoke test demands no GPU code
 
 
 @dataclass(frozen=True)

@@ -120,6 +120,7 @@ _OPTIONS: dict[str, Callable[[Node, Path], Any]] = {
     "requires": lambda node, _: node.read_each("requires", values.requirement),
     "before": lambda node, _: node.read("before", values.script),
     "fix_flags": lambda node, _: node.read("fix_flags", read_boolean),
+    "cuda": lambda node, _: node.read("cuda", read_boolean),
 }
 KEYS = (*KINDS, *_OPTIONS)
 _ONLY_FOR = {

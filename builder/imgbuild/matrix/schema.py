@@ -117,4 +117,5 @@ _SOURCE = {
     "requires": (_use("requirements"), "Requirements that its own files do not declare."),
     "before": (_TEXT, "A shell command to run in the source's root before the wheel is built."),
     "fix_flags": ({"type": "boolean"}, "Replace its hard-coded -gencode and -std flags with the cell's."),
+    "cuda": ({"type": "boolean"}, "False for plain Python: the smoke test then expects no CUDA code in it."),
 }

@@ -24,7 +24,9 @@ class Selection:
 
     def only(self) -> Cell:
         if len(self.cells) > 1:
-            raise BadInput(f"this command takes one cell, not {len(self.cells)}", f"try: --cell {self.cells[0].id}")
+            raise BadInput(
+                f"this command takes one cell, not {len(self.cells)}", f"try: --cell {self.cells[0].id}"
+            )
         return self.cells[0]
 
 

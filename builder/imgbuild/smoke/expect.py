@@ -21,6 +21,6 @@ def expectations(cell: Cell) -> dict[str, Any]:
         "python": cell.python,
         "archs": list(cell.archs),
         "features": sorted(cell.extras.features),
-        "extensions": sorted(extension.name for extension in (*built, *cell.extras.extensions)),
+        "extensions": sorted(entry.name for entry in (*built, *cell.extras.extensions) if entry.cuda),
         "toolkit": "base" if bases.describe(cell.base).cuda else "own",
     }

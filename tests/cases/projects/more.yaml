@@ -528,3 +528,12 @@ setup.cfg:
   files:
     setup.py: "import setuptools\nsetuptools.setup()\n"
     setup.cfg: "[options]\npython_requires = >=3.8\ninstall_requires =\n    numpy\n    torch>=1.9,<2\n"
+
+a compatible release stays as it is written:
+  declared: ["~=3.9", "~=2.1.0", null]
+  files:
+    pyproject.toml: |
+      [project]
+      name = "tilde"
+      requires-python = "~=3.9"
+      dependencies = ["torch~=2.1.0"]

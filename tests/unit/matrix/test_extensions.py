@@ -135,6 +135,7 @@ cells:
         ([{"git": "--upload-pack=id"}], "not a git URL"),
         ([{"git": URL, "mirrors": {"https://": "ext::id"}}], "not a git URL"),
         ([{"pypi": "a", "fix_flags": "maybe"}], "neither true nor false"),
+        ([{"git": URL, "cuda": "12.1"}], "neither true nor false"),
         ([{"pypi": "a", "name": "../a"}], "not a name"),
         (["./a/ext", "./b/ext"], "two extensions are called ext"),
     ],

@@ -31,6 +31,13 @@ def test_what_is_built_from_source_is_an_extension_unless_it_is_the_framework(ce
     assert json.loads(json.dumps(found)) == found
 
 
+def test_plain_python_is_not_expected_to_hold_cuda_code(cell):
+    ops, clip = Extension("ops", "path", "/ops"), Extension("clip", "path", "/clip", cuda=False)
+    both = expectations(replace(cell, extras=Extras(extensions=(ops, clip))))
+    assert both == expectations(replace(cell, extras=Extras(extensions=(ops,))))
+    assert both["extensions"] == ["ops"]
+
+
 @pytest.mark.parametrize(
     ("base", "toolkit"),
     [

@@ -10,7 +10,7 @@ from packaging.utils import canonicalize_name
 
 from imgbuild.advice.resolve import facts, specs, tags
 from imgbuild.advice.resolve.choice import Choice
-from imgbuild.advice.resolve.local import compiles_cuda, is_absent
+from imgbuild.advice.resolve.local import compiles_cuda, is_absent, is_package
 from imgbuild.advice.resolve.model import Dependency, applies
 from imgbuild.advice.resolve.package_pins import Misfit, misfits, on_pypi
 from imgbuild.cell import Extension
@@ -118,8 +118,17 @@ class _Packer:
             self._extension(item, str(folder), fix_flags=any(f.cured_by_fix_flags for f in found))
         elif os.path.isfile(folder) or folder.suffix == ".whl":
             self._leave(item, "it is a file; a wheel with CUDA code for this cell can go under `extensions:`")
+        elif not is_package(folder):
+            self._leave(item, f"{shown} has no setup.py or pyproject.toml")
+        elif self.root.is_relative_to(folder):
+            # A copy in the image would hide the user's edits, and each of them would cause a rebuild.
+            self._leave(
+                item,
+                "it is the project itself, whose folder `imgbuild run` mounts; "
+                f"to install a copy, add `{{path: {shown}, cuda: false}}` under `extensions:`",
+            )
         else:
-            self._leave(item, f"{shown} compiles no CUDA code; `imgbuild run` mounts the project's folder")
+            self._extension(item, str(folder), cuda=False)
 
     def _url(self, item: Dependency) -> None:
         address = public_url(item.url)
@@ -131,15 +140,10 @@ class _Packer:
         )
         if not address.startswith("git"):
             self._leave(item, f"a matrix takes no URL of a file; `pip install {address}` in the image")
-        elif known:
-            self._extension(item, re.sub(r"[#&]egg=[^&]*$|(?<=#)egg=[^&]*&", "", item.url))
         else:
-            self._leave(
-                item,
-                f"list it under `extensions:` if it has CUDA code, else `pip install {address}` in the image",
-            )
+            self._extension(item, re.sub(r"[#&]egg=[^&]*$|(?<=#)egg=[^&]*&", "", item.url), cuda=known)
 
-    def _extension(self, item: Dependency, source: str, fix_flags: bool = False) -> None:
+    def _extension(self, item: Dependency, source: str, fix_flags: bool = False, cuda: bool = True) -> None:
         try:
             extension = parse_source(source, self.root)
         except BadInput as error:
@@ -148,7 +152,7 @@ class _Packer:
         taken = {other.name for other in self.cargo.extensions}
         numbered = (f"{extension.name[:58]}-{number}" for number in range(2, len(taken) + 3))
         name = extension.name if extension.name not in taken else next(n for n in numbered if n not in taken)
-        self.cargo.extensions.append(replace(extension, name=name, fix_flags=fix_flags))
+        self.cargo.extensions.append(replace(extension, name=name, fix_flags=fix_flags, cuda=cuda))
 
     def _package(self, item: Dependency) -> None:
         compiled = facts.listed("compiled", item.name)

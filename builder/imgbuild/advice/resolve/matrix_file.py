@@ -55,7 +55,8 @@ def _extension(extension: Extension, root: Path) -> str:
         "subdirectory": extension.subdirectory,
     }
     fields = [f"{key}: {_quoted(value)}" for key, value in texts.items() if value]
-    return "{" + ", ".join(fields + ["fix_flags: true"] * extension.fix_flags) + "}"
+    switches = ["fix_flags: true"] * extension.fix_flags + ["cuda: false"] * (not extension.cuda)
+    return "{" + ", ".join(fields + switches) + "}"
 
 
 def _quoted(text: str) -> str:

@@ -114,10 +114,11 @@ compiled: [
 ]
 
 # Repositories and their packages that hold CUDA sources. A git URL alone does not show it.
+# Not nvdiffrast: before 0.4 it compiles on first use, so its wheel has no GPU code for the smoke test to find.
 cuda_repositories: [
-  apex, detectron2, flash-attention, "fused-*", groundingdino, kaolin, mmcv, nerfacc, nvdiffrast, pytorch-cluster,
+  apex, detectron2, flash-attention, "fused-*", groundingdino, kaolin, mmcv, nerfacc, pytorch-cluster,
   pytorch-scatter, pytorch-sparse, pytorch3d, tiny-cuda-nn, tinycudann, torchmcubes, torchsparse, xformers,
-  "*raster*", "*simple-knn*", "*cuda*", "pointnet2*", "pointops*",
+  "*rasteriz*", "*-raster", "*simple-knn*", "*cuda*", "pointnet2*", "pointops*",
 ]
 
 # Each release works with one release or one series of torch.

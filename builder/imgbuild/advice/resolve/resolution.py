@@ -102,3 +102,8 @@ def _left_behind(cargo: Cargo) -> Iterator[str]:
     for extension in cargo.extensions:
         if extension.fix_flags:
             yield f"{extension.name} gets `fix_flags: true`, which corrects its compiler flags for this cell"
+        if extension.kind == "git" and not extension.cuda:
+            yield (
+                f"{extension.name} is taken for plain Python; if it compiles CUDA code, "
+                "remove its `cuda: false` so that the smoke test checks that code"
+            )

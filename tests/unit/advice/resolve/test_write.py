@@ -108,31 +108,38 @@ def test_numpy_2_under_an_old_torch(resolved):
     assert warned(found, "numpy==2.0.1 (requirements.txt:2) becomes numpy<2")
 
 
-def test_only_what_holds_cuda_code_is_an_extension(resolved):
+def test_only_what_holds_cuda_code_is_expected_to(resolved):
     lines = [
         "-e .",
         "third_party/pure",
         "git+https://example.org/lab/tiny-cuda-nn/#subdirectory=bindings/torch",
         "git+https://example.org/lab/pytorch3d.git@v0.7.5#egg=pytorch3d",
-        "git+https://example.org/lab/clip.git",
+        "-e git+https://example.org/lab/CLIP.git@main#egg=clip",
+        "git+https://example.org/lab/nvdiffrast@v0.3.1",
+        "./notes",
     ]
     files = {
         "requirements/base.txt": "\n".join(lines),
         "setup.py": "setup(name='My Project')",
         "third_party/pure/setup.py": "setup(name='pure', install_requires=['ftfy'])",
+        "requirements/notes/todo.txt": "",
         "submodules/a/ops/setup.py": CUDA_SETUP,
         "submodules/b/ops/setup.py": CUDA_SETUP,
     }
     found = resolved(files, write=True)
-    assert [(e.name, e.ref, e.subdirectory) for e in found.cell.extras.extensions] == [
-        ("tiny-cuda-nn", None, "bindings/torch"),
-        ("pytorch3d", "v0.7.5", None),
-        ("ops", None, None),
-        ("ops-2", None, None),
+    assert [(e.name, e.ref, e.subdirectory, e.cuda) for e in found.cell.extras.extensions] == [
+        ("pure", None, None, False),
+        ("tiny-cuda-nn", None, "bindings/torch", True),
+        ("pytorch3d", "v0.7.5", None, True),
+        ("clip", "main", None, False),
+        ("nvdiffrast", "v0.3.1", None, False),
+        ("ops", None, None, True),
+        ("ops-2", None, None, True),
     ]
     assert (found.repository, found.cell.extras.packages) == ("my-project", ("ftfy",))
-    assert warned(found, "pure (requirements/base.txt:2) is not carried")
-    assert warned(found, "clip (requirements/base.txt:5) is not carried")
+    assert warned(found, "(requirements/base.txt:1) is not carried", "{path: ., cuda: false}")
+    assert warned(found, "notes (requirements/base.txt:7) is not carried")
+    assert warned(found, "clip is taken for plain Python")
 
 
 def test_an_old_extension_is_warned_of_and_gets_fix_flags(resolved):

@@ -24,6 +24,11 @@ torch-lacks-gpu-arch:
   - |
     GeForce RTX 3090 with CUDA capability sm_86 is not compatible with the current PyTorch installation.
     RuntimeError: cuDNN error: CUDNN_STATUS_EXECUTION_FAILED
+  - |
+    /venv/lib/python3.12/site-packages/torch/cuda/__init__.py:283: UserWarning:
+        Found GPU0 NVIDIA GeForce GTX 1080 Ti which is of cuda capability 6.1.
+        Minimum and Maximum cuda capability supported by this version of PyTorch is
+        (7.0) - (12.0)
 extension-lacks-gpu-arch:
   - |
     x = torch.randn(4, 3).cuda()
@@ -33,6 +38,8 @@ extension-lacks-gpu-arch:
     error in modulated_deformable_im2col_cuda: no kernel image is available for execution on the device
   - |
     RuntimeError: CUDA error: invalid device function (ROIAlign_forward_cuda at ROIAlign_cuda.cu:361)
+  - |
+    OSError: Could not find compatible tinycudann extension for compute capability 75.
 ptxas-segfault:
   - |
     UserWarning: Failed to initialize NumPy: _ARRAY_API not found
@@ -91,12 +98,20 @@ libcudart-dev-link-missing:
       Could NOT find CUDA (missing: CUDA_CUDART_LIBRARY) (found version "12.1")
   - |
     AssertionError: /e/lib64/libcudart.so not found
+  - |
+    CUDA SETUP: WARNING! libcudart.so not found in any environmental path. Searching /usr/local/cuda/lib64...
+    CUDA SETUP: Problem: The main issue seems to be that the main CUDA runtime library was not detected.
+    RuntimeError: CUDA Setup failed despite GPU being available.
+  - |
+    g++: error: /usr/local/cuda/lib64/libcudart.so: No such file or directory
 cublas-not-supported:
   - |
     RuntimeError: CUDA error: CUBLAS_STATUS_NOT_SUPPORTED when calling `cublasLtMatmulAlgoGetHeuristic( ltHandle, ...)`
   - |
     GPU 0: NVIDIA H20
     Floating point exception (core dumped)
+  - |
+    RuntimeError: cublas runtime error : the requested functionality is not supported at /pytorch/aten/src/THC/THCBlas.cu:315
 conda-cuda-conflict:
   - |
     UnsatisfiableError: The following specifications were found to be incompatible with each other:
@@ -114,6 +129,10 @@ conda-cuda-conflict:
   - |
     ResolvePackageNotFound:
       - cudatoolkit=11.6
+  - |
+    error    libmamba Could not solve for environment specs
+        └─ pytorch-gpu is not installable because it requires
+           └─ __cuda, which is missing on the system.
 gcc-too-new:
   - |
     /usr/local/cuda/include/crt/host_config.h:138:2: 错误：#error -- unsupported GNU version! gcc versions later than 8 are not supported!
@@ -132,6 +151,17 @@ gcc-too-new:
   - |
     UserWarning: Failed to initialize NumPy: _ARRAY_API not found (Triggered internally at tensor_numpy.cpp:84.)
     host_config.h:143:2: error: #error -- unsupported GNU version! gcc versions later than 13 are not supported!
+  - |
+    /usr/include/c++/13/bits/c++config.h(830): error: user-defined literal operator not found
+        typedef __decltype(0.0bf16) __bfloat16_t;
+  - |
+    /usr/include/c++/14/type_traits(1610): error: "__is_nothrow_new_constructible" is not a function or static data member
+    /usr/include/c++/14/bits/utility.h(237): error: __type_pack_element is not a template
+  - |
+    /usr/lib/gcc/x86_64-linux-gnu/13/include/amxtileintrin.h(42): error: identifier "__builtin_ia32_ldtilecfg" is undefined
+  - |
+    [i 0416 18:24:30.1 60 compiler.py:955] Jittor(1.3.7.13) src: /home/u/.local/lib/python3.10/site-packages/jittor
+    /usr/include/stdio.h(189): error: attribute "__malloc__" does not take arguments
 cudnn-version-header:
   - |
     /usr/local/cuda/include/cudnn.h:61:10: fatal error: cudnn_version.h: No such file or directory
@@ -146,6 +176,14 @@ cudnn-version-header:
       cuDNN version >3 is required.
   - |
     RuntimeError: [f 0311 10:02:11.120331 40 compile_extern.py:16] file cudnn_version.h not found in ['/usr/include']
+  - |
+    -- Could NOT find CUDNN: Found unsuitable version "..", but required is at least "7.5" (found /usr/lib/x86_64-linux-gnu/libcudnn.so)
+    CMake Error at modules/dnn/CMakeLists.txt:39 (message):
+      DNN: CUDA backend requires cuDNN.  Please resolve dependency or disable
+  - |
+    cat: /usr/local/cuda/include/cudnn_version.h: No such file or directory
+  - |
+    -- Could NOT find cuDNN: Found unsuitable version ".", but required is at least "4.0" (found /usr/lib/libcudnn.so)
 cmake-nvcc-not-found:
   - |
     CMake Error at /usr/share/cmake/Modules/CMakeDetermineCUDACompiler.cmake:180 (message):
@@ -263,6 +301,9 @@ cxx-standard-too-old:
   - |
     c++ -std=c++14 -c a.cpp
     /e/torch/include/c10/util/Optional.h:12:14: error: ‘optional’ in namespace ‘std’ does not name a template type
+  - |
+    /venv/lib/python3.10/site-packages/torch/include/c10/util/string_view.h:20:21: error: 'is_same_v' is not a member of 'std'; did you mean 'is_same'?
+    error: command '/usr/bin/gcc' failed with exit code 1
 nvcc-stray-argument:
   - |
     nvcc fatal   : Unknown option '-Wall'
@@ -276,6 +317,11 @@ ninja-missing:
   - |
     CMake Error: CMake was unable to find a build program corresponding to "Ninja".  CMAKE_MAKE_PROGRAM is not set.
     CMake Error: CMAKE_CUDA_COMPILER not set, after EnableLanguage
+  - |
+    subprocess.CalledProcessError: Command '['ninja', '--version']' returned non-zero exit status 245.
+  - |
+    ERROR: Could not find ninja
+    meson-python: error: Could not find ninja version 1.8.2 or newer.
 libtorch-cuda-not-linked:
   - |
     terminate called after throwing an instance of 'c10::Error'
@@ -322,6 +368,16 @@ cuda-home-unset:
     error: [Errno 2] No such file or directory: ':/usr/local/cuda/bin/nvcc'
   - |
     make: nvcc：命令未找到
+  - |
+    error: command '/usr/local/cuda/bin/nvcc' failed: No such file or directory
+  - |
+    RuntimeError: [f 0311 10:02:11.1 40 __init__.py:421] nvcc not found
+  - |
+    make: /usr/local/cuda/bin/nvcc: No such file or directory
+    make: *** [Makefile:20: k.o] Error 127
+  - |
+    unable to execute '/usr/local/cuda/bin/nvcc': No such file or directory
+    error: command '/usr/local/cuda/bin/nvcc' failed with exit status 1
 cuda-torch-mismatch:
   - |
     RuntimeError: ('The detected CUDA version (%s) mismatches the version that was used to compilePyTorch (%s). Please make sure to use the same CUDA versions.', '13.0', '12.8')
@@ -337,6 +393,8 @@ driver-too-old:
   - |
     AssertionError:
     The NVIDIA driver on your system is too old (found version 9010).
+  - |
+    CUDA error 35 at ggml-cuda.cu:5509: CUDA_ERROR_INSUFFICIENT_DRIVER
 cuda-header-missing:
   - |
     cc1plus: fatal error: cuda_runtime.h: No such file or directory
@@ -348,6 +406,8 @@ cuda-header-missing:
     CUDAStream.h:6:10: 致命错误：cuda_runtime_api.h：没有那个文件或目录
   - |
     kernel.cu(3): catastrophic error: cannot open source file "cuda_fp16.h"
+  - |
+    cub/util_arch.cuh:9:10: fatal error: cuda/std/type_traits: No such file or directory
 torch-abi-mismatch:
   - |
     ImportError: /e/mmcv/_ext.cpython-38-x86_64-linux-gnu.so: undefined symbol: _ZN2at4_ops5zeros4callEN3c108ArrayRefIlEE
@@ -357,6 +417,17 @@ torch-abi-mismatch:
     ImportError: libtorch_cuda_cu.so: cannot open shared object file: No such file or directory
   - |
     ImportError: _C.so: undefined symbol: _ZNK3c1010TensorImpl36is_contiguous_nondefault_policy_implENS_12MemoryFormatE
+  - |
+    ImportError: libtorch_cuda_cu.so: cannot open shared object file: No such file or directory
+  - |
+    ImportError: /venv/lib/python3.10/site-packages/transformer_engine_extensions.so: undefined symbol: _ZN4c10d12ProcessGroup9allreduceEv
+  - |
+    ImportError: /venv/lib/vllm/_C.abi3.so: undefined symbol: aoti_torch_abi_version
+  - |
+    WARNING[XFORMERS]: xFormers can't load C++/CUDA extensions. xFormers was built for:
+        PyTorch 2.1.0+cu121 with CUDA 1201 (you have 2.0.1+cu118)
+    NotImplementedError: No operator found for `memory_efficient_attention_forward` with inputs:
+        xFormers wasn't build with CUDA support
 glibcxx-too-old:
   - |
     ImportError: /lib64/libstdc++.so.6: version `CXXABI_1.3.9' not found (required by /e/_C.so)
@@ -371,6 +442,10 @@ build-isolation-hides-torch:
       ├─▶ The build backend returned an error
       ╰─▶ Call to `setuptools.build_meta:__legacy__.build_wheel` failed (exit status: 1)
           ModuleNotFoundError: No module named 'torch'
+  - |2
+      Getting requirements to build editable ... error
+          File "/tmp/pip-build-env-ab12/overlay/lib/python3.10/site-packages/setuptools/build_meta.py", line 317, in run_setup
+          AssertionError: Unable to pre-compile ops without torch installed. Please install torch before attempting to pre-compile ops.
 arch-list-empty-no-gpu:
   - |2
       File "/e/torch/utils/cpp_extension.py", line 1325, in _get_cuda_arch_flags
@@ -391,6 +466,10 @@ compiler-out-of-memory:
   - |
     Building wheel for flash-attn (setup.py): still running...
     ERROR: failed to solve: process "/bin/sh -c pip install flash-attn" did not complete successfully: exit code: 137
+  - |
+    [12/49] /usr/local/cuda/bin/nvcc -c flash_bwd_hdim128.cu
+    sh: line 1: 41233 Killed "$CICC_PATH/cicc" --c++17 --gnu_version=110400
+    ninja: build stopped: subcommand failed.
 container-toolkit-missing:
   - |
     docker: Error response from daemon: unknown or invalid runtime name: nvidia.
@@ -422,6 +501,8 @@ thc-removed:
     ball_query.cpp:11:8: error: ‘THCState’ does not name a type
   - |
     deform_conv.cpp:68:3: error: ‘AT_CHECK’ was not declared in this scope
+  - |
+    ImportError: /x/_ext.so: undefined symbol: THCudaFree
 nvjitlink-shadowed:
   - |
     ImportError: libcusparse.so.12: symbol __nvJitLinkAddData_12_1, version libnvJitLink.so.12 not defined in file libnvJitLink.so.12 with link time reference
@@ -444,6 +525,11 @@ extension-built-without-cuda:
       File "/s/groundingdino/ms_deform_attn.py", line 53, in forward
         output = _C.ms_deform_attn_forward(
     NameError: name '_C' is not defined
+  - |
+    NotImplementedError: Could not run 'torch_scatter::scatter_max' with arguments from the 'CUDA' backend. This could be because the operator doesn't exist for this backend
+  - |
+    ImportError: cannot import name '_C' from 'sam2'
+    Failed to build the SAM 2 CUDA extension due to the error above.
 torch-cpu-only:
   - |
     AttributeError: module 'torch._C' has no attribute '_cuda_setDevice'
@@ -453,10 +539,18 @@ torch-cpu-only:
   - |
     torch.__version__  = 2.3.0+cpu
     OSError: CUDA_HOME environment variable is not set. Please set it to your CUDA install root.
+  - |
+    Ultralytics YOLOv8.1.0 Python-3.10.12 torch-2.1.2+cpu
+    ValueError: Invalid CUDA 'device=0' requested. Use 'device=cpu' or pass valid CUDA device(s) if available
+    torch.cuda.is_available(): False
 nvidia-apt-key-rotated:
   - |
     Err:4 https://nvidia.example.org/compute/cuda/repos/ubuntu1804/x86_64  InRelease
       The following signatures couldn't be verified because the public key is not available: NO_PUBKEY A4B469963BF863CC
+  - |
+    Public key for libcudnn8-8.4.0.27-1.cuda11.6.x86_64.rpm is not installed
+    GPG Keys are configured as: file:///etc/pki/rpm-gpg/RPM-GPG-KEY-NVIDIA
+    Error: GPG check FAILED
 base-image-tag-removed:
   - |
     ERROR: failed to solve: nvidia/cuda:10.2-devel: registry.example.org/nvidia/cuda:10.2-devel: not found
@@ -626,3 +720,11 @@ none:
     ERROR: pip's dependency resolver does not currently take into account all the packages that are installed.
     torchaudio 2.1.0 requires torch==2.1.0, but you have torch 2.2.0 which is incompatible.
     Successfully installed torch-2.2.0
+  - |
+    cat: /usr/local/cuda/version.txt: No such file or directory
+  - |
+    cp: data/json/train.json: No such file or directory
+  - |2
+      Building wheel for ops (setup.py): finished with status 'done'
+    NVCC not found, skipping the optional kernels
+    Successfully installed ops-1.0

@@ -36,7 +36,7 @@ forms:
   program: |  # shells, make, Python
     \b(?P<program>%s)'? : (?:(?:command )?not found|No such file or directory|未找到命令|命令未找到|找不到命令|没有那个文件)
     (?:No such file or directory|没有那个文件或目录|command not found) : '?(?:[^' ]*/)?(?P<program>%s)(?:'|$)
-    Command '(?P<program>%s)' (?:not found|failed: No such file)
+    Command '(?:[^' ]*/)?(?P<program>%s)' (?:not found|failed: (?:No such file|没有那个文件))
     '(?P<program>%s)' (?:is not recognized as an|不是内部或外部命令)
     '\['(?:which|where)', '(?P<program>%s)'\]' returned non-zero
 

@@ -18,6 +18,8 @@ kinds:
           gcc versions later than (?P<max_gcc>\d+)(?:\.\d)? are not supported
           unsupported GNU version
           @name _Float(?:32|64|128)x?
+          include/c\+\+/\d+/\S+\(\d+\): error: (?:user-defined literal operator not found|(?:identifier )?'?__(?:is_|type_pack|builtin_|remove_|reference_))
+          intrin\.h\(\d+\): error: (?:identifier '__builtin_ia32_|argument of type)
       - match: |
           \((?P<gcc>\d+)[\d.]*\) is greater than the maximum required version by CUDA (?P<nvcc>\d+\.\d)
           is greater than the maximum required version by CUDA
@@ -115,6 +117,7 @@ kinds:
           Killed process \d+ \((?:cicc|cc1plus|ptxas|cudafe\+\+|nvcc)\)
       - match: |
           (?:\bKilled|已杀死)(?:$|[ ]{2})
+          : \d+[ ]+(?:Killed|已杀死)
           (?:exit code:?|code=|non-zero code:|\] Error) 137\b|<Signals\.SIGKILL|cannot allocate memory
         near: [compiling]
 
@@ -207,6 +210,9 @@ kinds:
           @name (?:optional|nullopt|string_view|variant|is_same_v|enable_if_t|decay_t|index_sequence|make_unique)
         near: [torch-headers, old-standard]
         level: guess
+      - match: |  # inside torch's own headers, no missing #include explains it
+          include[/\\](?:c10|ATen|torch)[/\\]\S+ error: .*'(?:std::)?(?:optional|nullopt|string_view|variant|\w+_v|enable_if_t|decay_t)'.*\bstd\b
+        level: guess
       - match: |
           Value 'c\+\+(?P<standard>\d\d)' is not defined for option 'std'
           unrecognized command.line option '-std=(?:c|gnu)\+\+(?P<standard>\d\d)'
@@ -241,6 +247,7 @@ kinds:
       - match: |
           @header (?:THC?(?:UNN)?/TH\w*|THC\w*)\.(?:h|cuh|hpp)
           @name THC(?:uda|State|Ceil|Tensor|Numerics|_)\w*|THArgCheck|THError
+          @symbol _*THC(?:uda|State|Tensor)\w*
       - match: |
           @name AT_CHECK
           torch\.utils\.ffi is deprecated

@@ -13,6 +13,7 @@ kinds:
       - match: |
           CUDA_HOME (?:environment variable )?(?:is not set|does not exist|is None|not found)
           The nvcc binary could not be located|Cannot find CUDA_HOME|CUDA_PATH is not set
+          Error: .*\bnvcc (?:was |is )?not found
       - match: &no-nvcc |  # builds that can do without CUDA print this too
           @program nvcc
         far: [succeeded]
@@ -68,7 +69,8 @@ kinds:
       - https://github.com/LeelaChessZero/lc0/issues/312
     signatures:
       - match: |
-          @header cu(?:da|blas|sparse|solver|rand|fft|pti|Complex|file)\w*\.h(?:pp)?|(?:thrust|cub|crt|cuda|nvtx3)/[\w/.]+|nv/target
+          @header cu(?:da|blas|sparse|solver|rand|fft|pti|Complex|file)\w*\.h(?:pp)?|(?:thrust|cub|crt|nvtx3)/[\w/.]+|nv/target
+          @header cuda/(?:std/[\w/.]+|atomic|barrier|pipeline|semaphore|functional|annotated_ptr|ptx)
           @header (?:nvrtc|nvToolsExt\w*|nvJitLink|cooperative_groups|device_launch_parameters|driver_types|vector_types)\.h
       - match: |
           @header nvml\.h
@@ -94,6 +96,7 @@ kinds:
           cudnn_version\.h'? (?:cannot be read|not found|does not exist)
           cuDNN version > \d is required
           @name CUDNN_(?:MAJOR|VERSION)
+          Could NOT find cuDNN: Found unsuitable version '\.*'
 
   nccl-or-cudnn-missing:
     cause: "[[{library}||{header}||cuDNN or NCCL]] is missing. cuDNN and NCCL are not part of the CUDA toolkit."
@@ -167,6 +170,7 @@ kinds:
           libcudart\.so'? : (?:cannot open shared|无法打开共享|No such file|没有那个文件)
           libcudart\.so'? (?:was )?not found|(?:Could not|unable to) find '?libcudart\.so(?:$|[ '])
           file libcu(?:blas|rand|fft|sparse)\.so not found|libcu(?:blas|rand|fft|sparse)\.so: cannot open shared
+          main CUDA runtime library was not detected
           libcudart\.so', needed by|(?:No rule to make target|没有规则可制作目标) '\S*libcudart\.so'
           ^Could NOT find CUDA(?:Toolkit)? \(missing: CUDA_CUDART(?:_LIBRARY)?\)
 
@@ -220,8 +224,8 @@ kinds:
       - https://github.com/NVlabs/instant-ngp/issues/24
     signatures:
       - match: |
-          @header (?:glm|cutlass|cute|fmt|pcg32|Eigen|json|nlohmann|pybind11|imgui|tiny-cuda-nn|parallel_hashmap)/[\w/.-]+
-          @header (?:\.\./)*(?:third[_-]?party|3rdparty|external|extern|submodules|dependencies)/[\w/.-]+
+          @header (?:glm|cutlass|cute|fmt|pcg32|json|nlohmann|pybind11|imgui|tiny-cuda-nn|parallel_hashmap)/[\w/.-]+\.(?:h|hpp|cuh|inl)|Eigen/\w+
+          @header (?:\.\./)*(?:third[_-]?party|3rdparty|external|extern|submodules|dependencies)/[\w/.-]+\.(?:h|hpp|cuh|inl|c|cc|cpp|cu)
           does not contain a CMakeLists\.txt file|Did you run 'git submodule update
           (?:Error|forgot|forget|missing|not found)\b.*git submodule (?:update|init)|forgot the '--recursive' flag
           (?:submodules|third[_-]?party|3rdparty|external)/\S+ (?:is not installable|does not appear to (?:be a Python project|contain CMakeLists))
@@ -238,3 +242,4 @@ kinds:
           Ninja is required to load C\+\+ extensions
           unable to find a build program corresponding to 'Ninja'|Could not detect Ninja|No module named 'ninja'
           @program ninja
+          Could not find ninja version|'ninja', '--version'\]' returned non-zero

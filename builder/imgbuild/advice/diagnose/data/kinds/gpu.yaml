@@ -15,6 +15,7 @@ kinds:
           capability sm_(?P<arch>\d+) is not compatible with the current PyTorch(?: installation\. The current PyTorch install supports CUDA capabilities (?P<built_for>[\w ]+)\.)?
           PyTorch no longer supports this GPU|requires CUDA_VERSION >= \d+ (?:for|to work)
           does not include kernels for this GPU
+          capability (?P<arch>[3-6]\.\d|7\.0)\. Minimum and Maximum cuda capability supported
         level: warning
         far: [spark]
       - match: |  # torch also prints this for GPUs that work
@@ -39,6 +40,7 @@ kinds:
       - match: |
           no kernel image is available|cudaErrorNoKernelImageForDevice
           invalid device function|cudaErrorInvalidDeviceFunction|CUDA_ERROR_NO_BINARY_FOR_GPU
+          Could not find compatible \w+ extension for compute capability
 
   extension-built-without-cuda:
     cause: The extension was compiled without its CUDA kernels, because its build saw no GPU or no toolkit.
@@ -55,10 +57,15 @@ kinds:
           (?:Error|what\(\)):.*(?:compiled|built) without (?:GPU|CUDA)
           implementation for device cuda\S* not found|wasn't build with CUDA support|compiled with CPU_ONLY
           Error: .* is not implemented on GPU|Cuda is not availabel
+          Could not run '(?:torch_\w+|mmcv|detectron2|_C)::[\w.]+' with arguments from the 'CUDA' backend
       - match: |
           name '_C' is not defined
         near: [kernel-call]
         far: [torch-init]
+      - match: |
+          cannot import name '_C' from '\w+'
+        far: [torch-init]
+        level: guess
 
   torch-cpu-only:
     cause: "The installed torch[[ {torch}]] is a build for the CPU alone."
@@ -78,6 +85,7 @@ kinds:
           Could not run 'aten::[\w.]+' with arguments from the 'CUDA' backend
           is not linked with support for cuda devices|without ATen_cuda library
           CUDA_HOME environment variable is not set
+          Invalid CUDA '\S+' requested|deserialize object on a CUDA device|No CUDA GPUs are available
         near: [torch-for-cpu]
 
   libtorch-cuda-not-linked:
@@ -116,7 +124,7 @@ kinds:
           forward compatibility was attempted on non supported HW
         level: warning
       - match: |
-          CUDA driver version is insufficient|cudaErrorInsufficientDriver|cudaErrorCallRequiresNewerDriver
+          CUDA driver version is insufficient|cuda_?Error_?Insufficient_?Driver|cudaErrorCallRequiresNewerDriver
           unsatisfied condition: (?:cuda >= (?P<needs_cuda>\d+\.\d)|brand|driver)
           This container was built for NVIDIA Driver Release \S+ or later, but
 
@@ -173,6 +181,7 @@ kinds:
     signatures:
       - match: |
           CUBLAS_STATUS_(?:NOT_SUPPORTED|ARCH_MISMATCH)
+          cublas runtime error : (?:the requested functionality is not supported|an absent device architectural feature)
       - match: |
           CUBLAS_STATUS_INVALID_VALUE when calling 'cublas\w*gemm
         level: guess

@@ -9,6 +9,7 @@ kinds:
     signatures:
       - match: |
           No module named '?torch(?:'|$)|(?:torch|PyTorch) (?:must|needs to) be installed|Unable to import torch, pre-compiling
+          without (?:py)?torch installed|Please install (?:py)?torch (?:first|before)
         near: [isolated-build]
 
   no-torch-wheel-for-python:
@@ -38,7 +39,7 @@ kinds:
     sources: [https://github.com/mhpi/hydroDL/issues/24, https://github.com/mamba-org/mamba/issues/969]
     signatures:
       - match: |
-          (?:^|requires |provides |package |constraint |-> |- |::)(?P<package>pytorch-cuda|cudatoolkit|cuda-[a-z-]*[a-z]|libcu[a-z]+|libnpp|libnvj[a-z]+|cudnn|__cuda|cuda)[ =<>\[]
+          (?:^|requires |provides |package |constraint |-> |- |─ |::)(?P<package>pytorch-cuda|cudatoolkit|cuda-[a-z-]*[a-z]|libcu[a-z]+|libnpp|libnvj[a-z]+|cudnn|__cuda|cuda)[ =<>\[,]
         near: [conda-unsolved]
       - match: |
           ClobberError: .*(?:cuda|libcu)
@@ -57,6 +58,10 @@ kinds:
       - match: |
           NO_PUBKEY|is (?:not|no longer) signed|没有数字签名
         near: [nvidia-repository]
+      - match: |
+          Public key for \S*(?:cuda|cudnn|nccl)\S*\.rpm is not installed
+        cause: This image has NVIDIA's rpm signing key from before its rotation in April 2022.
+        cure: Use a current tag of the base image, or import the key D42D0685.pub of NVIDIA's repository with `rpm --import`.
 
   base-image-tag-removed:
     cause: "The registry has no image [[{image}||of this tag]]. NVIDIA deletes the tags of old CUDA releases, and has no `latest`."

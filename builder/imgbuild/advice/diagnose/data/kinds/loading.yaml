@@ -65,9 +65,13 @@ kinds:
     sources: [https://github.com/Dao-AILab/flash-attention/issues/853]
     signatures:
       - match: |
-          @symbol _Z[A-Z]*(?:2at|3c10|5torch|6caffe2|8pybind11)\w+|_Z\d+THP\w+|THP\w+
+          @symbol _Z[A-Z]*(?:2at|3c10|4c10d|5torch|6caffe2|8pybind11)\w+|_Z\d+THP\w+|THP\w+|aoti_torch_\w+
           @load libtorch_cuda_(?:cu|cpp)\.so
           @reference (?:c10|at|torch)::.*(?:__cxx11|std::string|abi:cxx11)
+      - match: |
+          xFormers was built for: PyTorch
+        level: warning
+        near: [failed]
 
   torch-not-imported-first:
     cause: "The loader cannot find torch's own [[{library}||libraries]]."

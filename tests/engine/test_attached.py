@@ -55,11 +55,11 @@ def test_it_ends_with_the_command_although_input_stays_open(start):
 
 def test_an_unknown_command_exits_127_as_in_a_shell(start):
     process = start(["no-such-program"])
-    assert b"no-such-program" in process.communicate(timeout=30)[1]
+    assert b"No such file or directory" in process.communicate(timeout=30)[1]
     assert process.returncode == 127
 
 
-@pytest.mark.parametrize("name", ["with space", "a:b,c=d", "é '\"$x"])
+@pytest.mark.parametrize("name", ["with space", "a:b=c", "é,'\"$x"])
 def test_it_works_in_the_folder_as_the_caller(start, tmp_path, name):
     folder = tmp_path / name
     folder.mkdir()

@@ -33,7 +33,7 @@ def exercise(engine, image, folder):
         )
         stdout.seek(0)
         assert (code, stdout.read() == data) == (0, True)
-    assert engine.api.containers(all=True, filters={"ancestor": image}) == []
+    assert [row for row in engine.api.containers(all=True) if row["Image"].endswith(image)] == []
 
 
 def test_ssh(engine, small_image, tmp_path, monkeypatch):

@@ -164,7 +164,10 @@ def connect_to(endpoint: Endpoint) -> Engine:
     _check_address(endpoint)
     try:
         with _client(endpoint, None, GREETING_TIMEOUT, credentials=False) as api:
-            return Engine(endpoint, api.version(), api.info())
+            about = api.version()
+            return Engine(endpoint, about | {"Version": str(about["Version"])}, api.info())
+    except BadInput:
+        raise
     except Exception as error:  # whatever listens there may say anything
         raise _no_answer(endpoint, error) from None
 
@@ -202,12 +205,16 @@ def _client(
     endpoint: Endpoint, version: str | None, timeout: float | None, credentials: bool
 ) -> docker.APIClient:
     tls, ssh = _tls(endpoint), endpoint.host.startswith("ssh://")
-    api: Any = docker.APIClient(
-        "unix:///dev/null" if ssh else endpoint.host,
-        version=version or DEFAULT_DOCKER_API_VERSION,  # it must not ask before it is set up
-        timeout=timeout,  # type: ignore[arg-type]
-        tls=_tls_config(tls) if tls else False,
-    )
+    certificates = _tls_config(tls) if tls else False
+    try:
+        api: Any = docker.APIClient(
+            "unix:///dev/null" if ssh else endpoint.host,
+            version=version or DEFAULT_DOCKER_API_VERSION,  # it must not ask before it is set up
+            timeout=timeout,  # type: ignore[arg-type]
+            tls=certificates,
+        )
+    except (AttributeError, TypeError, ValueError):  # it parses Docker's configuration, wanted or not
+        raise BadInput(f"{endpoints.config_file()}: a login or a proxy in it is malformed") from None
     if ssh:
         api.mount("http+docker://", ssh_adapter(endpoint.host))
     # Otherwise REQUESTS_CA_BUNDLE replaces the engine's own CA, and HTTP_PROXY swallows its streams.

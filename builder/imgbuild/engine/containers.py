@@ -6,7 +6,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -65,8 +65,7 @@ def run_job(
     with translated(doing), temporary_container(engine, settings) as container:
         if files:
             _copy_in(engine, container, files)
-        with closing(Streams(engine, container)) as streams:
-            _start(engine, container, doing)
+        with _started(engine, container, doing) as streams:
             stdout, stderr = _gather(_watched(streams, doing, timeout, cancel), on_line)
         exit_code = _exit_code(engine, container)
         if collect:
@@ -101,13 +100,12 @@ def run_attached(
         settings["HostConfig"]["Init"] = init
         with (
             temporary_container(engine, settings) as container,
-            closing(Streams(engine, container, stdin=True, tty=tty)) as streams,
+            _started(engine, container, doing, stdin=True, tty=tty) as streams,
+            terminal.attached(engine, container, streams, stdin, stdout if tty else None),
         ):
-            _start(engine, container, doing)
-            with terminal.attached(engine, container, streams, stdin, stdout if tty else None):
-                if not terminal.copy_output(streams, {STDOUT: stdout, STDERR: stderr}):
-                    return terminal.BROKEN_PIPE
-                return _exit_code(engine, container)
+            if not terminal.copy_output(streams, {STDOUT: stdout, STDERR: stderr}):
+                return terminal.BROKEN_PIPE
+            return _exit_code(engine, container)
 
     with translated(doing):
         try:
@@ -148,11 +146,18 @@ def _settings(
     }
 
 
-def _start(engine: Engine, container: str, doing: str) -> None:
-    try:
-        engine.api.start(container)
-    except APIError as error:
-        raise NotStarted(f"{doing} failed: {cause(error)}") from None
+@contextmanager
+def _started(
+    engine: Engine, container: str, doing: str, stdin: bool = False, tty: bool = False
+) -> Iterator[Streams]:
+    with ExitStack() as stack:
+        try:
+            # Podman already sets the command up when it is attached to.
+            streams = stack.enter_context(closing(Streams(engine, container, stdin=stdin, tty=tty)))
+            engine.api.start(container)
+        except APIError as error:
+            raise NotStarted(f"{doing} failed: {cause(error)}") from None
+        yield streams
 
 
 def _exit_code(engine: Engine, container: str) -> int:

@@ -85,12 +85,16 @@ def read_json_object(path: Path) -> dict[str, Any]:
     return value
 
 
+def config_file() -> Path:
+    return _config_folder() / "config.json"
+
+
 def _config_folder() -> Path:
     return Path(os.environ.get("DOCKER_CONFIG") or os.path.expanduser("~/.docker"))
 
 
 def _current_context() -> str:
-    config = _config_folder() / "config.json"
+    config = config_file()
     # A run under sudo often leaves a file here that its user cannot read; Docker carries on too.
     settings = read_json_object(config) if os.access(config, os.R_OK) else {}
     return str(settings.get("currentContext") or "default")

@@ -5,6 +5,7 @@ import io
 import json
 import posixpath
 import tarfile
+import uuid
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -17,7 +18,7 @@ from docker.utils import parse_repository_tag
 from imgbuild.engine.connect import PLATFORM, Engine
 from imgbuild.engine.failures import cause, redact, refusal, translated
 from imgbuild.engine.leftovers import temporary_container
-from imgbuild.errors import BadInput, Failed
+from imgbuild.errors import BadInput, Failed, ImgbuildError
 
 _RUN_SETTINGS = ("Env", "Entrypoint", "Cmd", "User", "WorkingDir", "Volumes")
 _MOST_LINKS = 16
@@ -79,7 +80,8 @@ def remove(engine: Engine, image: str | Image) -> None:
     if not found:
         return
     with translated(f"removing {found.tags[0] if found.tags else found.id}"), suppress(NotFound):
-        if users := engine.api.containers(all=True, filters={"ancestor": found.id}):
+        # By force, Docker would take it from a stopped container, and Podman would remove the container.
+        if users := [row for row in engine.api.containers(all=True) if row["ImageID"] == found.id]:
             raise Failed(f"cannot remove {_name(image)}: the container {users[0]['Id'][:12]} uses it")
         engine.api.remove_image(found.id, force=True)
 
@@ -114,10 +116,21 @@ def read_file(engine: Engine, image: str | Image, path: str) -> bytes | None:
 
 def import_tar(engine: Engine, archive: Path, reference: str, changes: Sequence[str] = ()) -> Image:
     """Makes an image of a root file system. `changes` are Dockerfile lines, such as ENV and LABEL."""
-    repository, name = parse_repository_tag(_with_tag(_checked(reference)))
-    query = {"fromSrc": "-", "repo": f"{repository}:{name}", "changes": list(changes), "platform": PLATFORM}
+    # The containerd store moves a tag before it unpacks, so a failed import would ruin the image there.
+    provisional = f"imgbuild-importing:{uuid.uuid4().hex[:12]}"
+    try:
+        image = _import(engine, archive, provisional, changes, f"importing {_checked(reference)}")
+        tag(engine, image, reference)
+    finally:
+        with suppress(ImgbuildError), translated(f"removing {provisional}"):
+            engine.api.remove_image(provisional)
+    return find(engine, reference) or image
+
+
+def _import(engine: Engine, archive: Path, reference: str, changes: Sequence[str], doing: str) -> Image:
+    query = {"fromSrc": "-", "repo": reference, "changes": list(changes), "platform": PLATFORM}
     api = engine.api
-    with archive.open("rb") as content, translated(f"importing {reference}"):
+    with archive.open("rb") as content, translated(doing):
         # docker-py's import_image can name no platform, and returns normally when the import fails.
         response = api.post(
             f"{api.base_url}/v{api.api_version}/images/create",
@@ -130,7 +143,7 @@ def import_tar(engine: Engine, archive: Path, reference: str, changes: Sequence[
     problems = [problem for event in events if (problem := event.get("error") or event.get("message"))]
     image = find(engine, reference) if response.ok and not problems else None
     if not image:
-        raise refusal(f"importing {reference}", redact(problems[0] if problems else response.reason))
+        raise refusal(doing, redact(problems[0] if problems else response.reason))
     return image
 
 

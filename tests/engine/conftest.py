@@ -8,7 +8,8 @@ def containers_left(engine, small_image):
     """Lists the containers that imgbuild has made of the small image. None may outlast the test."""
 
     def listed():
-        return engine.api.containers(all=True, filters={"ancestor": small_image, "label": OWNER_LABEL})
+        rows = engine.api.containers(all=True, filters={"label": OWNER_LABEL})
+        return [row["Id"] for row in rows if row["Image"].endswith(small_image)]
 
     yield listed
     assert listed() == []

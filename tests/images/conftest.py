@@ -5,7 +5,7 @@ import os
 
 import pytest
 from engines import imgbuild
-from projects import Project
+from workspaces import Workspace
 
 from imgbuild.files import shipped
 from imgbuild.matrix.select import select
@@ -51,6 +51,6 @@ def cell_image(built):
 
 @pytest.fixture
 def project(engine, tmp_path):
-    made = Project(engine, tmp_path)
+    made = Workspace(engine, tmp_path)
     yield made
     made.remove_images()

@@ -8,7 +8,7 @@ import sys
 from urllib.parse import urlsplit
 
 import pytest
-from projects import ROOT
+from workspaces import ROOT
 
 from imgbuild.engine import images
 from imgbuild.engine.containers import run_job

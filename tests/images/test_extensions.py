@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 from indexes import make_wheel
-from projects import checks
+from workspaces import checks
 
 from imgbuild.engine import images
 

@@ -7,7 +7,7 @@ import threading
 import pytest
 from engines import cannot_run
 from indexes import Indexes
-from projects import checks
+from workspaces import checks
 from registries import docker_login, make_own_registry, own_registry  # noqa: F401
 
 from imgbuild.cell import DEFAULT_BASE

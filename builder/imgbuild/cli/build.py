@@ -75,8 +75,8 @@ def run_builds(selection: Selection, options: Options, *, no_cache: bool = False
             for outcome in build_cells(session, selection, possible, options):
                 outcomes[outcome.cell] = outcome
     ordered = [outcomes[cell.id] for cell in selection.cells]
-    for outcome in ordered:
-        _explain(outcome)
+    for cell, outcome in zip(selection.cells, ordered, strict=True):
+        _explain(cell, outcome)
     return ordered
 
 
@@ -97,13 +97,13 @@ def _refusal(selection: Selection, cell: Cell) -> Outcome | None:
     return None
 
 
-def _explain(outcome: Outcome) -> None:
+def _explain(cell: Cell, outcome: Outcome) -> None:
     if outcome.error:
         say(str(outcome.error))
     if outcome.error and outcome.log:
         from imgbuild.cli.diagnose import say_diagnosis
 
-        say_diagnosis(outcome.log.read_bytes())
+        say_diagnosis(outcome.log.read_bytes(), cell)
         say(f"full log: {outcome.log}")
 
 

@@ -50,10 +50,10 @@ def test(
         subjects = find_subjects(session, selection, image)
         results = [(subject.reference, test_subject(session, subject)) for subject in subjects]
     rows = []
-    for reference, report in results:
+    for cell, (reference, report) in zip(selection.cells, results, strict=True):
         if lines := failure_lines(report, selection.settings.gpu):
             say("\n  ".join([f"{report.cell}: the smoke test failed", *lines]))
-            say_diagnosis("\n".join(check.detail for check in report.failures).encode())
+            say_diagnosis("\n".join(check.detail for check in report.failures).encode(), cell)
         statuses = [check.status for check in report.checks]
         counts = [str(statuses.count(status)) for status in ("passed", "failed", "skipped")]
         rows.append([report.cell, *counts, "yes" if report.gpu_verified else "no", reference])

@@ -42,7 +42,7 @@ def wheel(
             path = build_wheel(Session(engine, selection.settings, watcher), plan, out)
     except ImgbuildError as error:
         say(str(error))
-        say_diagnosis(str(error).encode())
+        say_diagnosis(str(error).encode(), plan.cell)
         raise typer.Exit(error.exit_code) from None
     if as_json:
         print_json([{"cell": plan.cell.id, "wheel": str(path), "archs": list(plan.cell.archs)}])

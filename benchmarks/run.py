@@ -60,7 +60,9 @@ def rows(engine: Engine, repository: str | None) -> Iterator[Row]:
     own = measure.image(engine, planned.image)
     yield row("cold build without the smoke test, to the baseline's", cold.seconds, by_hand)
     yield row("the same, to the floor", cold.seconds, floor)
-    yield row("`import torch` in a new container, to the baseline's", *measure.import_torch(engine, [own, baseline]))
+    yield row(
+        "`import torch` in a new container, to the baseline's", *measure.import_torch(engine, [own, baseline])
+    )
     yield row("image size, to the baseline's", own.size_bytes / 1e9, baseline.size_bytes / 1e9, "GB")
     images.remove(engine, baseline)
     engine.api.prune_builds()
@@ -75,13 +77,22 @@ def rows(engine: Engine, repository: str | None) -> Iterator[Row]:
     for cell in FOUR[2:]:
         build(cell)
     sizes = sum(measure.image(engine, planned.reference(cell)).size_bytes for cell in FOUR)
-    yield row("the four cu121 cells on disk, to the sum of their sizes", measure.on_disk(engine) / 1e9, sizes / 1e9, "GB")
+    yield row(
+        "the four cu121 cells on disk, to the sum of their sizes",
+        measure.on_disk(engine) / 1e9,
+        sizes / 1e9,
+        "GB",
+    )
 
     matrix = Path("added", "matrix.yaml")
     matrix.parent.mkdir()
-    matrix.write_text("version: 1\nrepository: added\ncells: [{cuda: 12.1, torch: 2.4.1, packages: [tqdm]}]\n")
+    matrix.write_text(
+        "version: 1\nrepository: added\ncells: [{cuda: 12.1, torch: 2.4.1, packages: [tqdm]}]\n"
+    )
     added = build(CELL, "--matrix", matrix)
-    yield row("one added pure-Python package, locking included, to the baseline's time", added.seconds, by_hand)
+    yield row(
+        "one added pure-Python package, locking included, to the baseline's time", added.seconds, by_hand
+    )
 
     listing = measure.median(Path(sys.executable).with_name("imgbuild"), "list")
     imports = measure.median(sys.executable, "-c", "import docker, jinja2, yaml")

@@ -4,6 +4,7 @@
 #   PROJECT, VENV             the checkout, and its virtual environment
 #   ensure_venv [EXTRA]       imgbuild is installed in VENV, with that extra
 #   ensure_packages NAME...   these packages of the distribution are installed
+#   ensure_programs NAME...   these programs of conda-forge are in VENV
 #   ensure_engine             an engine answers, if need be the private one
 #
 # Each does nothing when it has nothing to do, writes only to standard error, leaves standard input alone,
@@ -174,4 +175,29 @@ ensure_build_tools() {
             touch "$refused" # so that sudo does not ask on every run
         fi
     fi
+}
+
+# Self-contained programs that conda-forge has and Debian 12 lacks. They go in $VENV/bin.
+ensure_programs() {
+    local name
+    for name; do
+        [[ ! -x $VENV/bin/$name ]] || continue
+        say "fetching $name from conda-forge"
+        "$VENV/bin/python" - "$name" "$VENV/bin/$name" >&2 <<'PYTHON' || return 3
+import sys
+import tempfile
+from pathlib import Path
+
+from imgbuild.files import write_atomically
+from imgbuild.lock import conda
+from imgbuild.lock.mirrors import find_mirrors
+from imgbuild.settings import load_settings
+
+channel = conda.Conda(find_mirrors(load_settings()))
+package = conda.locked(channel.newest(sys.argv[1]), "")
+with tempfile.TemporaryDirectory() as folder:
+    channel.unpack(package.file, package.sha256, Path(folder))
+    write_atomically(Path(sys.argv[2]), Path(folder, "bin", package.name).read_bytes(), 0o755)
+PYTHON
+    done
 }

@@ -7,7 +7,7 @@ import re
 import shutil
 from pathlib import Path
 
-from . import shell
+from . import driver, shell
 from .expected import Expected, only_in_image, require_version
 from .outcome import Failed, require, require_none
 
@@ -52,6 +52,7 @@ def runtime(cell: Expected) -> str:
 def cudnn(cell: Expected) -> str:
     """cudnn.h includes every other header of cuDNN, so compiling it finds a missing one."""
     only_in_image(cell)
+    driver.provide()  # cuDNN 8.5 aborts without one.
     headers, library = shell.run(shell.compile_program("cudnn_version.c", "-lcudnn")).split()[-2:]
     require(headers == library, f"cuDNN's headers are {headers}, but its library is {library}")
     require_version("cuDNN", library, cell.cudnn)

@@ -7,8 +7,8 @@ import threading
 import pytest
 from engines import cannot_run
 from indexes import Indexes
-from workspaces import checks
 from registries import docker_login, make_own_registry, own_registry  # noqa: F401
+from workspaces import checks
 
 from imgbuild.cell import DEFAULT_BASE
 from imgbuild.engine import buildkit, images, transfer
@@ -30,7 +30,10 @@ def torch_index(engine, monkeypatch):
 
 
 def test_a_variant_from_pytorchs_index_gets_one_copy_of_the_libraries_that_it_bundles(project, torch_index):
-    files = {"torch/__init__.py": "__version__ = '2.0.1+cu118'", "torch/lib/libcudart-d0da41ae.so.11.0": "bundled"}
+    files = {
+        "torch/__init__.py": "__version__ = '2.0.1+cu118'",
+        "torch/lib/libcudart-d0da41ae.so.11.0": "bundled",
+    }
     torch_index.wheel("torch", "2.0.1+cu118", files=files)
     torch_index.wheel("torchvision", "0.15.2+cu118", ["torch==2.0.1"])
     torch_index.wheel("torchaudio", "2.0.2+cu118", ["torch==2.0.1"])
@@ -40,15 +43,30 @@ def test_a_variant_from_pytorchs_index_gets_one_copy_of_the_libraries_that_it_bu
     script = "nvcc --version; grep 'define CUDNN_MAJOR' $CUDA_HOME/include/cudnn_version.h"
     script += "; realpath /opt/python/lib/python3.11/site-packages/torch/lib/libcudart*"
     said = project.imgbuild("run", "--", "sh", "-c", script).stdout
-    assert all(part in said for part in ("release 11.8", "CUDNN_MAJOR 8", "/usr/local/cuda/lib64/libcudart.so.11.0"))
+    assert all(
+        part in said for part in ("release 11.8", "CUDNN_MAJOR 8", "/usr/local/cuda/lib64/libcudart.so.11.0")
+    )
 
 
 def test_a_cell_that_only_an_nvidia_base_serves_pulls_it_and_adds_no_toolkit(
-    project, torch_index, own_registry, tmp_path  # noqa: F811
+    project,
+    torch_index,
+    own_registry,
+    tmp_path,
 ):
     """Debian 11 has the glibc and gcc of Ubuntu 20.04. No nvcc 11.3 is to be had, so it has none."""
     engine, tar = project.engine, tmp_path / "base.tar"
-    subprocess.run(["mmdebstrap", "--quiet", "--variant=apt", "--aptopt=Acquire::Check-Valid-Until false", "bullseye", tar], check=True)
+    subprocess.run(
+        [
+            "mmdebstrap",
+            "--quiet",
+            "--variant=apt",
+            "--aptopt=Acquire::Check-Valid-Until false",
+            "bullseye",
+            tar,
+        ],
+        check=True,
+    )
     base = f"{own_registry.host}/nvidia/cuda:11.3.1-cudnn8-devel-ubuntu20.04"
     settings = ["ENV PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", 'ENTRYPOINT ["echo", "banner"]']
     images.import_tar(engine, tar, base, settings)
@@ -75,10 +93,18 @@ def test_the_toolkit_of_an_nvidia_base_compiles_torch_extensions(project, cell_i
         RUN ln -s cuda-12.1 /usr/local/cuda && echo /usr/local/cuda/lib64 > /etc/ld.so.conf.d/cuda.conf && ldconfig
     """
     with archive({"Dockerfile": dockerfile.encode()}) as context:
-        images.tag(engine, buildkit.build(engine, buildkit.Build(context), lambda event: None, threading.Event()), base)
+        images.tag(
+            engine,
+            buildkit.build(engine, buildkit.Build(context), lambda event: None, threading.Event()),
+            base,
+        )
     project.matrix(cuda="12.1", torch="2.4.1", archs=["8.6"], base=base)
     try:
         found = checks(project.build()["progress"])
     finally:
         images.untag(engine, base)
-    assert [found[name] for name in ("torch-extension", "one-copy", "no-libcuda")] == ["passed", "skipped", "skipped"]
+    assert [found[name] for name in ("torch-extension", "one-copy", "no-libcuda")] == [
+        "passed",
+        "skipped",
+        "skipped",
+    ]

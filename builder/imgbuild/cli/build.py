@@ -38,7 +38,9 @@ def build(
     ] = None,
     pull: PullOption = None,
     gpu: GpuOption = None,
-    ignore_disk: Annotated[bool, typer.Option("--ignore-disk", help="Start however full the disk is.")] = False,
+    ignore_disk: Annotated[
+        bool, typer.Option("--ignore-disk", help="Start however full the disk is.")
+    ] = False,
     repository: RepositoryOption = None,
     allow_unknown: UnknownOption = False,
     as_json: JsonOption = False,
@@ -70,7 +72,10 @@ def run_builds(selection: Selection, options: Options, *, no_cache: bool = False
     outcomes = {cell.id: refusal for cell in selection.cells if (refusal := _refusal(selection, cell))}
     if possible := [cell for cell in selection.cells if cell.id not in outcomes]:
         engine = connect()
-        with github.group(f"build {' '.join(cell.id for cell in possible)}"), watching(len(possible)) as watcher:
+        with (
+            github.group(f"build {' '.join(cell.id for cell in possible)}"),
+            watching(len(possible)) as watcher,
+        ):
             session = Session(engine, selection.settings, watcher, no_cache)
             for outcome in build_cells(session, selection, possible, options):
                 outcomes[outcome.cell] = outcome
@@ -114,4 +119,7 @@ def _row(outcome: Outcome) -> list[str]:
 
 
 def _json(outcome: Outcome) -> dict[str, object]:
-    return vars(outcome) | {"error": outcome.error and str(outcome.error), "log": outcome.log and str(outcome.log)}
+    return vars(outcome) | {
+        "error": outcome.error and str(outcome.error),
+        "log": outcome.log and str(outcome.log),
+    }

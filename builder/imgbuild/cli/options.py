@@ -39,5 +39,7 @@ UnknownOption = Annotated[
 ]
 GpuOption = Annotated[
     str | None,
-    typer.Option("--gpu", metavar="auto|require|skip", help="Whether the smoke test uses a GPU. Default: auto."),
+    typer.Option(
+        "--gpu", metavar="auto|require|skip", help="Whether the smoke test uses a GPU. Default: auto."
+    ),
 ]

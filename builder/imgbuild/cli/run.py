@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from imgbuild.cli.options import CellsOption, GpuOption, MatrixOption, PullOption, RepositoryOption, UnknownOption
+from imgbuild.cli.options import (
+    CellsOption,
+    GpuOption,
+    MatrixOption,
+    PullOption,
+    RepositoryOption,
+    UnknownOption,
+)
 from imgbuild.cli.output import say, warn
 from imgbuild.errors import Failed, ImgbuildError
 
@@ -34,7 +41,9 @@ def run(
     from imgbuild.matrix.select import select
     from imgbuild.pipeline.plan import plan
 
-    selection = select(matrix=matrix, cells=cells, gpu=gpu, pull=pull, repository=repository, allow_unknown=allow_unknown)
+    selection = select(
+        matrix=matrix, cells=cells, gpu=gpu, pull=pull, repository=repository, allow_unknown=allow_unknown
+    )
     planned = plan(selection, selection.only(), notify=say)
     engine = connect()
     access = gpu_access(engine)
@@ -46,15 +55,16 @@ def run(
 
 
 def _local_or_pulled(engine: Engine, selection: Selection, plan: Plan) -> str | None:
+    from imgbuild.cli.publish import progress
     from imgbuild.pipeline.local import local_image
     from imgbuild.publish.pull import pull_cell
     from imgbuild.settings import is_local
 
     policy, image = selection.settings.pull, local_image(engine, plan)
     if not is_local(plan.repository) and (policy == "always" or (policy == "missing" and not image)):
-        say(f"pulling {plan.reference(plan.input_tag)}")
+        say(f"pulling {plan.image}")
         try:
-            pull_cell(engine, plan, candidate=True, exact=True)
+            pull_cell(engine, plan, exact=True, on_progress=progress(plan.cell.id))
         except ImgbuildError as error:
             if policy == "always":
                 raise

@@ -95,7 +95,9 @@ def _through_buildx(engine: Engine, job: Build, on_event: OnEvent, cancel: threa
         command += ["--no-cache"] * job.no_cache + [f"--target={job.target}"] * bool(job.target)
         command += [f"--network={engine.network_mode}"] * bool(engine.network_mode)
         environment = engine.cli_env() | dict(job.arguments)
-        process = subprocess.Popen([*command, "-"], stdin=job.context, stderr=subprocess.PIPE, env=environment)
+        process = subprocess.Popen(
+            [*command, "-"], stdin=job.context, stderr=subprocess.PIPE, env=environment
+        )
         others = []
         with process, _when(cancel, process.terminate):
             for line in process.stderr or ():

@@ -37,7 +37,9 @@ def prune_cache(engine: Engine) -> int:
 def _unused(records: list[dict[str, Any]]) -> set[str]:
     ours = {record["ID"] for record in records if _OURS.search(record.get("Description") or "")}
     # The templates' short shell steps have no mark of their own, but stand on a step that has.
-    while children := {r["ID"] for r in records if ours & {r.get("Parent"), *(r.get("Parents") or ())}} - ours:
+    while (
+        children := {r["ID"] for r in records if ours & {r.get("Parent"), *(r.get("Parents") or ())}} - ours
+    ):
         ours |= children
     return {r["ID"] for r in records if r["ID"] in ours and not r.get("InUse") and not r.get("Shared")}
 

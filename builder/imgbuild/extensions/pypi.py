@@ -29,7 +29,6 @@ from imgbuild.extensions.fetched import Fetched, Pin
 from imgbuild.extensions.tree import sha256
 from imgbuild.settings import Settings
 
-TIMEOUT = (10.0, 60.0)  # seconds to connect, and of silence
 _RETRY = Retry(total=2, read=0, backoff_factor=0.2, status_forcelist=(502, 503, 504), raise_on_status=False)
 _Releases = list[tuple[Version, DistributionPackage]]
 
@@ -147,7 +146,7 @@ def _get(url: str, settings: Settings, headers: dict[str, str]) -> Iterator[requ
                 session.mount(scheme, HTTPAdapter(max_retries=_RETRY))
             auth = _credentials(url, index)
             response = session.get(
-                url, headers=headers, auth=auth, verify=verify, timeout=TIMEOUT, stream=True
+                url, headers=headers, auth=auth, verify=verify, timeout=settings.stall_seconds, stream=True
             )
             with response:
                 _require_success(response, shown)

@@ -107,7 +107,11 @@ def _current(session: Session, plan: Plan) -> tuple[Image | None, str | None]:
         return None, None
     base = base_for(session, plan) if session.settings.pull == "always" else None
     # The input hash holds the base's name alone, and a user's own base may have changed under that name.
-    below = images.find(session.engine, base or plan.cell.base) if base or plan.cell.base != DEFAULT_BASE else None
+    below = (
+        images.find(session.engine, base or plan.cell.base)
+        if base or plan.cell.base != DEFAULT_BASE
+        else None
+    )
     stands_on_it = not below or image.diff_ids[: len(below.diff_ids)] == below.diff_ids
     return (image if stands_on_it else None), base
 
@@ -123,12 +127,16 @@ def _test_and_tag(session: Session, plan: Plan, image: Image, options: Options, 
             if not report.passed:
                 take_tags(session.engine, plan, image)
             hint = f"the image got no tag; its id is {image.id.removeprefix('sha256:')[:12]}"
-            raise Failed(f"{plan.cell.id}: the smoke test failed", *lines, *([hint] if not image.tags else []))
+            raise Failed(
+                f"{plan.cell.id}: the smoke test failed", *lines, *([hint] if not image.tags else [])
+            )
     if session.cancel.is_set():
         raise Failed(f"{plan.cell.id}: interrupted")
     give_tags(session.engine, plan, image, tested=bool(report))
     seconds = report.seconds if report else None
-    return Outcome(plan.cell.id, "built", plan.image, 0, image.size_bytes, bool(report), seconds, log=log.path)
+    return Outcome(
+        plan.cell.id, "built", plan.image, 0, image.size_bytes, bool(report), seconds, log=log.path
+    )
 
 
 def _warn_of_disk(session: Session, cells: Sequence[Cell]) -> None:

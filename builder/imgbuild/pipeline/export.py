@@ -17,7 +17,7 @@ from imgbuild.engine.connect import connect
 from imgbuild.errors import BadInput, Unavailable
 from imgbuild.extensions.fetch import Fetched, Pin, fetch
 from imgbuild.files import cache_dir, write_atomically
-from imgbuild.lock.mirrors import Mirrors, find_mirrors
+from imgbuild.lock.mirrors import Mirrors, find_mirrors, with_mirrors
 from imgbuild.matrix.select import Selection
 from imgbuild.pipeline.plan import Plan
 from imgbuild.render.context import Source
@@ -32,7 +32,7 @@ _MTIME = 946684800
 
 def fetch_source(plan: Plan, source: Source, settings: Settings) -> Fetched:
     locked = plan.lock.extension(source.name)
-    return fetch(source.extension, settings, Pin(locked.pin, locked.version))
+    return fetch(source.extension, with_mirrors(settings), Pin(locked.pin, locked.version))
 
 
 def gather(plan: Plan, settings: Settings, *, no_cache: bool = False) -> Files:
@@ -46,7 +46,9 @@ def gather(plan: Plan, settings: Settings, *, no_cache: bool = False) -> Files:
     return files
 
 
-def export(selection: Selection, plan: Plan, out: Path, notify: Callable[[str], None] = lambda _: None) -> Path:
+def export(
+    selection: Selection, plan: Plan, out: Path, notify: Callable[[str], None] = lambda _: None
+) -> Path:
     """Writes `out`/<id>/, whole or not at all."""
     folder = out / plan.cell.id
     dockerfile = folder / "Dockerfile"
@@ -131,7 +133,9 @@ def _host_files(mirrors: Mirrors) -> dict[str, bytes]:
         "UV_DEFAULT_INDEX": mirrors.pypi_index,
         "DEBIAN_MIRROR": mirrors.debian_mirror,
         "NETWORK_TIMEOUT": str(mirrors.timeout),
-        **dict.fromkeys(("SSL_CERT_FILE", "MAMBA_SSL_VERIFY", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO"), bundle),
+        **dict.fromkeys(
+            ("SSL_CERT_FILE", "MAMBA_SSL_VERIFY", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO"), bundle
+        ),
     }
     lines = [f"export {name}={shlex.quote(value)}\n" for name, value in variables.items() if value]
     certificates = {"host/ca.pem": mirrors.ca_bundle.read_bytes()} if mirrors.ca_bundle else {}

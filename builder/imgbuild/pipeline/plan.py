@@ -51,7 +51,11 @@ class Plan:
 
 
 def plan(
-    selection: Selection, cell: Cell, *, write_locks: bool = True, notify: Callable[[str], None] = lambda _: None
+    selection: Selection,
+    cell: Cell,
+    *,
+    write_locks: bool = True,
+    notify: Callable[[str], None] = lambda _: None,
 ) -> Plan:
     """Offline, unless the cell has to be locked."""
     require(cell, selection.settings.allow_unknown)

@@ -104,4 +104,6 @@ class Log:
 
 
 def _shown(step: Step) -> bool:
-    return not re.match(r"\[internal\]|copy /context|(\[.*\] )?FROM |.*STEP \S+ (FROM|ENV|USER|LABEL|CMD)", step.name)
+    return not re.match(
+        r"\[internal\]|copy /context|(\[.*\] )?FROM |.*STEP \S+ (FROM|ENV|USER|LABEL|CMD)", step.name
+    )

@@ -43,7 +43,9 @@ def _stale(engine: Engine, image: Image) -> bool:
     cell = re.escape(image.labels.get(CELL_LABEL, ""))
     input_tag = rf".+:{cell}-({re.escape(image.labels[INPUTS_LABEL][:16])}|untested)"
     # An image that someone built on top of a cell inherits its labels.
-    return all(re.fullmatch(input_tag, tag) for tag in image.tags) and last_step_sets(engine, image, INPUTS_LABEL)
+    return all(re.fullmatch(input_tag, tag) for tag in image.tags) and last_step_sets(
+        engine, image, INPUTS_LABEL
+    )
 
 
 def _remove_downloads() -> int:

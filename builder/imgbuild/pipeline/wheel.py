@@ -23,7 +23,11 @@ from imgbuild.smoke.run import smoke_test
 
 
 def wheel_plan(
-    selection: Selection, cell: Cell, extension: Extension, archs: Sequence[str], notify: Callable[[str], None]
+    selection: Selection,
+    cell: Cell,
+    extension: Extension,
+    archs: Sequence[str],
+    notify: Callable[[str], None],
 ) -> Plan:
     """The cell with this extension alone. Its own lock gives the versions, and stays as it is."""
     if extension.kind == "wheel":
@@ -47,7 +51,9 @@ def build_wheel(session: Session, plan: Plan, out: Path) -> Path:
             raise type(error)(error.message, *error.hints, f"full log: {log.path}") from None
     try:
         on_check = partial(session.watcher.checked, plan.cell.id)
-        report = smoke_test(session.engine, plan.cell, image, gpu="skip", on_check=on_check, only=f"extension:{name}")
+        report = smoke_test(
+            session.engine, plan.cell, image, gpu="skip", on_check=on_check, only=f"extension:{name}"
+        )
         if lines := failure_lines(report, "skip"):
             raise Failed(f"{name} compiled, but is of no use in {plan.cell.id}", *lines)
         with tempfile.TemporaryDirectory(prefix="imgbuild-") as folder:

@@ -70,7 +70,9 @@ def render(cell: Cell, lock: Lock, manifest: Mapping[str, Any]) -> Context:
         layers=layers,
         fetched=[layer for layer in _FETCHED_EARLY if _worth_fetching(layers.get(layer, {}))],
         # Before 3.0, Triton does not import without torch, so the result could not be checked in its step.
-        strip_triton=any(p.name == "triton" and not p.version.startswith("2.") for p in lock.layer("framework", "pypi")),
+        strip_triton=any(
+            p.name == "triton" and not p.version.startswith("2.") for p in lock.layer("framework", "pypi")
+        ),
         built_from=built_from,
         extensions=extensions,
         framework_stage=_stage_after(built_from),
@@ -91,7 +93,11 @@ def _layers(lock: Lock) -> dict[str, Layer]:
     layers: dict[str, Layer] = {}
     for package in lock.packages:
         # The small wheels are installed while the framework is still on its way, and exported beside it.
-        small = package.layer == "framework" and package.source == "pypi" and not package.name.startswith(_FRAMEWORKS)
+        small = (
+            package.layer == "framework"
+            and package.source == "pypi"
+            and not package.name.startswith(_FRAMEWORKS)
+        )
         if package.layer != "build":
             layer = layers.setdefault("dependencies" if small else package.layer, {})
             layer.setdefault(package.source, []).append(package)
@@ -173,7 +179,9 @@ def _lists(layers: Mapping[str, Layer]) -> dict[str, str]:
 
 def _lines(packages: Iterable[Package]) -> str:
     return "".join(
-        f"{p.name}=={p.version} --hash=sha256:{p.sha256}\n" if p.source == "pypi" else f"{p.file}#{p.sha256}\n"
+        f"{p.name}=={p.version} --hash=sha256:{p.sha256}\n"
+        if p.source == "pypi"
+        else f"{p.file}#{p.sha256}\n"
         for p in packages
     )
 
@@ -182,7 +190,10 @@ def _source_files(cell: Cell, source: Source) -> dict[str, str]:
     if not source.compiled:
         return {}
     folder = f"layers/{source.stage}"
-    files = {f"{folder}/build-extension": _script("build-extension"), f"{folder}/recipe.sh": _recipe(cell, source)}
+    files = {
+        f"{folder}/build-extension": _script("build-extension"),
+        f"{folder}/recipe.sh": _recipe(cell, source),
+    }
     if source.extension.fix_flags:
         files[f"{folder}/fix_flags.py"] = _script("fix_flags.py")
     if source.requires:
@@ -206,5 +217,7 @@ def _recipe(cell: Cell, source: Source) -> str:
         "imgbuild_before": extension.before or "",
         "imgbuild_std": str(cxx_standard(cell)) if extension.fix_flags else "",
     }
-    exports = [f"export {name}={shlex.quote(value)}\n" for name, value in (variables | dict(extension.env)).items()]
+    exports = [
+        f"export {name}={shlex.quote(value)}\n" for name, value in (variables | dict(extension.env)).items()
+    ]
     return "".join([*exports, *(f"{name}={shlex.quote(value)}\n" for name, value in settings.items())])

@@ -64,7 +64,7 @@ class Index:
         return Handler
 
     def fetch(self, requirement="My.Ops", locked=None, python=None):
-        return fetch(Extension("ops", "pypi", requirement), Settings(pypi_index=self.url), locked, python)
+        return fetch(Extension("ops", "pypi", requirement), Settings(pypi_index=self.url, stall_seconds=1), locked, python)
 
 
 @pytest.fixture
@@ -212,8 +212,7 @@ def test_a_failing_index_is_unavailable(index):
 
 
 @pytest.mark.parametrize("silent", [False, True])
-def test_a_dead_index_is_unavailable(index, dead_port, monkeypatch, silent):
-    monkeypatch.setattr(pypi, "TIMEOUT", (0.2, 0.2))
+def test_a_dead_index_is_unavailable(index, dead_port, silent):
     if silent:
         dead_port.listen()
     index.url = f"http://me:hunter2@127.0.0.1:{dead_port.getsockname()[1]}/simple"

@@ -88,6 +88,8 @@ ld-cannot-find-libcuda:
   - |
     /usr/bin/ld: warning: libcuda.so.1, needed by libggml-cuda.so, not found (try using -rpath or -rpath-link)
     /usr/bin/ld: libggml-cuda.so: undefined reference to `cuMemCreate'
+  - |
+    Could not load library libcudnn_cnn_infer.so.8. Error: libcuda.so: cannot open shared object file: No such file or directory
 libcudart-dev-link-missing:
   - |
     RuntimeError: [f 0311 10:02:11.120331 40 compiler.py:888] file libcudart.so not found in ['/e/lib64', '/e/bin']
@@ -104,6 +106,8 @@ libcudart-dev-link-missing:
     RuntimeError: CUDA Setup failed despite GPU being available.
   - |
     g++: error: /usr/local/cuda/lib64/libcudart.so: No such file or directory
+  - |
+    Could not load library libcudnn_cnn_infer.so.8. Error: libnvrtc.so: cannot open shared object file
 cublas-not-supported:
   - |
     RuntimeError: CUDA error: CUBLAS_STATUS_NOT_SUPPORTED when calling `cublasLtMatmulAlgoGetHeuristic( ltHandle, ...)`
@@ -281,11 +285,17 @@ cuda-lib-version-missing:
     ./app: error while loading shared libraries: libcusparse.so.11: 无法打开共享对象文件: 没有那个文件或目录
   - |
     ValueError: libcublas.so.*[0-9] not found in the system path ['/app']
+  - |
+    Could not load library libcudnn_ops_infer.so.8. Error: libcublas.so.11: cannot open shared object file: No such file or directory
 nccl-or-cudnn-missing:
   - |
     OSError: libcudnn.so.8: cannot open shared object file: No such file or directory
   - |
-    Could not load library libcudnn_cnn_infer.so.8. Error: libnvrtc.so: cannot open shared object file
+    Could not load library libcudnn_cnn_infer.so.8. Error: libcudnn_ops_infer.so.8: cannot open shared object file: No such file or directory
+  - |
+    Could not load library libcudnn_cnn_infer.so.8. Error: libz.so.1: cannot open shared object file: No such file or directory
+  - |
+    Could not load library cudnn_cnn_infer64_8.dll. Error code 126
   - |
     [w 0321 11:27:39.879968 56 compile_extern.py:130] CUDA found but cudnn is not loaded:
     RuntimeError: [f 0321 11:27:39.879776 56 compile_extern.py:16] file cudnn.h not found in ['/usr/include']
@@ -335,6 +345,17 @@ libdl-not-linked:
     loader.cpp:(.text+0x1f)：对‘dlsym’未定义的引用
   - |
     ld.lld: error: undefined symbol: dlclose
+libstdcxx-not-linked:
+  - |
+    ld: libcudnn.so: undefined reference to `__gxx_personality_v0@CXXABI_1.3'
+  - |
+    ld: libcudnn.so: undefined reference to `std::__cxx11::basic_string<char>::~basic_string()@GLIBCXX_3.4.21'
+    ld: libcudnn.so: undefined reference to `operator new(unsigned long)@GLIBCXX_3.4'
+  - |
+    /usr/bin/ld: main.o: undefined reference to symbol '_ZNSt6thread4joinEv@@GLIBCXX_3.4.11'
+    /usr/bin/ld: /lib/x86_64-linux-gnu/libstdc++.so.6: error adding symbols: DSO missing from command line
+  - |
+    main.o:(.data.rel.local+0x0): undefined reference to `__gxx_personality_v0'
 torch-imported-from-source-dir:
   - |
     ImportError: Failed to load PyTorch C extensions:
@@ -431,6 +452,8 @@ torch-abi-mismatch:
 glibcxx-too-old:
   - |
     ImportError: /lib64/libstdc++.so.6: version `CXXABI_1.3.9' not found (required by /e/_C.so)
+  - |
+    /usr/bin/ld: libops.so: undefined reference to `std::__throw_bad_array_new_length()@GLIBCXX_3.4.29'
 numpy2-abi:
   - |
     UserWarning: Failed to initialize NumPy: _ARRAY_API not found (Triggered internally at tensor_numpy.cpp:84.)
@@ -613,6 +636,8 @@ no-gpu-driver:
         239     raise AssertionError("Torch not compiled with CUDA enabled")
     --> 247 torch._C._cuda_init()
     RuntimeError: Found no NVIDIA driver on your system.
+  - |
+    Could not load library libcudnn_ops_infer.so.8. Error: libcuda.so.1: cannot open shared object file: No such file or directory
 libcuda-stub-loaded:
   - |
     RuntimeError: Unexpected error from cudaGetDeviceCount(). Error 34: CUDA driver is a stub library

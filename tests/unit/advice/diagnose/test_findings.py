@@ -90,6 +90,21 @@ def test_no_cell_where_none_can_be_promised(log):
     assert findings(log)[0].cell is None
 
 
+@pytest.mark.parametrize("inner", ["libcuda.so.1", "libnvrtc.so", "libcublas.so.11", "libz.so.1"])
+def test_a_library_that_cudnn_needs_is_the_only_cause(inner):
+    log = f"Could not load library libcudnn_ops_infer.so.8. Error: {inner}: cannot open shared object file"
+    (finding,) = findings(log)
+    assert inner in finding.cause and "libcudnn_ops" not in finding.cause
+
+
+def test_a_full_stop_is_no_part_of_a_library_name():
+    assert findings("Could not load library libcudnn.so.8.")[0].cause.startswith("libcudnn.so.8 is missing")
+
+
+def test_an_unlinked_libstdcxx_is_not_also_too_old():
+    assert [finding.kind for finding in findings(CASES["libstdcxx-not-linked-2"][1])] == ["libstdcxx-not-linked"]
+
+
 def test_a_matrix_entry_loads_as_the_suggested_cell(tmp_path):
     finding = findings("/env/lib/python3.10/x.py\nGPU 0: GTX 1080\n" + CASES["libgl-missing-1"][1])[0]
     (tmp_path / "matrix.yaml").write_text(f"version: 1\ncells:\n  - {finding.matrix_entry}\n")

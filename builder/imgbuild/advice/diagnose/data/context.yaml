@@ -52,6 +52,9 @@ marks:
     Failed to load image Python extension: .*(?:cannot open shared|undefined symbol).*
     Could not load dynamic library '[^']+'; dlerror: .*cannot open shared
     libcufile\.so: undefined reference to.*
+    Could not load library \S+ Error:
+  cudnn-loading: |  # what follows is the loader's reason, which may be another library
+    Could not load library libcudnn\S* Error:
   bare-gpu-build: |
     _get_cuda_arch_flags|arch_list \[-1\]|\bsetup\.py|running build_ext|No CUDA runtime is found
   arch-flags: |

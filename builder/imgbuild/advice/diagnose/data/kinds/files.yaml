@@ -111,7 +111,7 @@ kinds:
       - https://github.com/Jittor/jittor/issues/666
     signatures:
       - match: |
-          @load lib(?:nccl|cudnn)\w*\.so[.\d]*|cudnn\w*\.dll
+          @load lib(?:nccl|cudnn)\w*\.so(?:\.\d+)*|cudnn\w*\.dll
           @link nccl\w*|cudnn\w*
           @header nccl\.h|cudnn(?:_(?:ops|cnn|adv|graph|backend)\w*)?\.h
           file (?P<library>lib(?:cudnn|nccl)\w*\.so) not found
@@ -122,6 +122,12 @@ kinds:
           Could NOT find (?:CUDNN|NCCL)\b|Cannot find cuDNN library
         near: [cmake-failed]
         level: guess
+      - match: |
+          \b(?P<library>lib[\w+-]+\.so(?:\.\d+)*) : (?:cannot open shared|无法打开共享)
+        near: [cudnn-loading]
+        level: guess
+        cause: "cuDNN is installed, but it needs [[{library}||another library]], which the loader does not find."
+        cure: "Install the package that has [[{library}||that library]], or add its folder to LD_LIBRARY_PATH."
 
   ld-cannot-find-cudart:
     cause: >-
@@ -173,6 +179,23 @@ kinds:
           main CUDA runtime library was not detected
           libcudart\.so', needed by|(?:No rule to make target|没有规则可制作目标) '\S*libcudart\.so'
           ^Could NOT find CUDA(?:Toolkit)? \(missing: CUDA_CUDART(?:_LIBRARY)?\)
+      - match: |
+          \b(?P<library>lib(?:cu(?:blasLt|solver|pti)|npp[a-z]*|nv(?:rtc|JitLink|ToolsExt|jpeg))\.so) : (?:cannot open shared|无法打开共享)
+        cause: "The loader was asked for [[{library}||a CUDA library]] by its unversioned name, which runtime packages lack."
+        cure: "Link [[{library}||that name]] to the versioned file, in a folder that the loader searches, or install the library's -dev package."
+
+  libstdcxx-not-linked:
+    cause: The program has C++ code, or links a library that has, and libstdc++ is not linked.
+    cure: >-
+      Link with g++, or add -lstdc++ after the objects and libraries. If the linker says that it cannot find
+      libstdc++.so.6, name its folder with -Wl,-rpath-link.
+    explains: [glibcxx-too-old]
+    sources: ["the messages of GNU ld; every libstdc++.so.6 has CXXABI_1.3 and GLIBCXX_3.4"]
+    signatures:
+      - match: |
+          undefined reference to(?: symbol)? '[^']*@+(?:CXXABI_1\.3|GLIBCXX_3\.4)'
+          @reference __gxx_personality_v0
+          libstdc\+\+\.so[.\d]*: (?:error adding symbols|无法添加符号): DSO missing
 
   libdl-not-linked:
     cause: "The program calls [[{symbol}||a dl function]], and libdl is not on the link line. glibc before 2.34 needs it."

@@ -156,7 +156,7 @@ kinds:
     signatures:
       - match: |
           (?P<name>(?:GLIBCXX|CXXABI)_[\d.]+)' (?:not found|未找到)
-          undefined reference to '.*@+(?P<name>(?:GLIBCXX|CXXABI)_[\d.]+)'
+          undefined reference to '.*@+(?P<name>(?:GLIBCXX_3\.4|CXXABI_1\.3)\.\d+)'
           @symbol _ZSt28__throw_bad_array_new_lengthv|_ZNSt15__exception_ptr\w+|__cxa_call_terminate
 
   glibc-too-old:
@@ -202,7 +202,7 @@ kinds:
           @load libmxnet\.so
       - match: |
           Cannot find the files\. List of candidates
-          @load lib(?:quadmath|openblas|gfortran|gomp)\.so[.\d]*
+          @load lib(?:quadmath|openblas|gfortran|gomp)\.so(?:\.\d+)*
         near: [mxnet]
 
   jittor-abort-on-import:

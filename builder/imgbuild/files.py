@@ -28,6 +28,10 @@ def cache_dir() -> Path:
     return platformdirs.user_cache_path("imgbuild")
 
 
+def unreadable(path: Path, error: OSError) -> BadInput:
+    return BadInput(f"cannot read {path}: {error.strerror}")
+
+
 def write_atomically(path: Path, content: str | bytes, mode: int = 0o666) -> None:
     """Readers see the old file or the new one, whatever happens to this process or the disk."""
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")

@@ -1,16 +1,19 @@
 """Settings, strongest first: flags, IMGBUILD_* variables, then [tool.imgbuild] in ./pyproject.toml."""
 
 import difflib
+import math
 import os
 import re
-import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
+from imgbuild.decoding import decode, parse_toml
 from imgbuild.errors import BadInput
+from imgbuild.files import unreadable
+from imgbuild.redaction import shown
 
 # The grammar of distribution/reference, which Docker and the registries share.
 _LABEL = r"[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?"
@@ -34,7 +37,7 @@ class Settings:
     conda_channel: str | None = None
     debian_mirror: str | None = None
     ca_bundle: str | None = None
-    stall_seconds: int = 60  # how long a download may stand still
+    stall_seconds: float = 120  # how long a download, a git fetch, a push or a pull may stand still
     ci: bool = False
 
 
@@ -42,9 +45,14 @@ def load_settings(**flags: object) -> Settings:
     """A flag that is None or False was not given."""
     if unknown := flags.keys() - _READERS.keys():
         raise TypeError(f"no such settings: {sorted(unknown)}")
-    given = {name: (value, place) for name, value, place in (*_project(), *_variables(), *_flags(flags))}
-    values = {name: _read(name, value, place) for name, (value, place) in given.items()}
+    values = {name: _read(name, value, place) for name, (value, place) in _strongest(flags).items()}
     return Settings(**values, ci=_TRUTH.get(os.environ.get("CI", "").lower(), False))
+
+
+def stall_seconds() -> float:
+    """That setting alone, for code that is given no Settings. No flag sets it."""
+    given = _strongest({}).get("stall_seconds")
+    return float(_read("stall_seconds", *given)) if given else Settings.stall_seconds
 
 
 def is_local(repository: str) -> bool:
@@ -78,12 +86,6 @@ def read_boolean(value: object) -> bool:
     return _TRUTH[str(value).lower()]
 
 
-def shown(value: object) -> str:
-    """A user's value for an error message: on one line, short, and without a URL's password."""
-    text = re.sub(r"(?<=://)[^/]*@|^[^/:@]+:[^/@]*@(?!sha256:)", "***@", str(value)[:1000])
-    return repr(text if len(text) <= 80 else f"{text[:77]}...")
-
-
 def _one_of(*choices: str) -> Callable[[object], str]:
     def read(value: object) -> str:
         if str(value).lower() not in choices:
@@ -97,6 +99,16 @@ def _count(value: object) -> int:
     if not re.fullmatch(r"[1-9][0-9]{0,5}", str(value)):
         raise ValueError(f"{shown(value)} is not a whole number from 1 to 999999")
     return int(str(value))
+
+
+def _seconds(value: object) -> float:
+    try:
+        seconds = float(str(value))
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds <= 86400:
+        raise ValueError(f"{shown(value)} is not a number of seconds, above 0 and up to 86400")
+    return seconds
 
 
 def _path(value: object) -> Path:
@@ -135,10 +147,14 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "conda_channel": _url,
     "debian_mirror": _url,
     "ca_bundle": _existing_file,
-    "stall_seconds": _count,
+    "stall_seconds": _seconds,
 }
 
 _Given = Iterator[tuple[str, object, str]]  # name, value, place
+
+
+def _strongest(flags: Mapping[str, object]) -> dict[str, tuple[object, str]]:
+    return {name: (value, place) for name, value, place in (*_project(), *_variables(), *_flags(flags))}
 
 
 def _read(name: str, value: object, place: str) -> Any:
@@ -180,22 +196,18 @@ def _project_table() -> dict[str, object]:
     try:
         content = path.read_bytes() if path.is_file() else b""
     except OSError as error:
-        raise BadInput(f"cannot read {path}: {error.strerror}") from None
-    text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+        raise unreadable(path, error) from None
+    text = decode(content)
     # The file belongs to the user's project: where it does not speak of imgbuild, its faults are not ours.
-    tools = _parse_toml(text).get("tool") if "imgbuild" in text else None
+    tools = _document(text).get("tool") if "imgbuild" in text else None
     table = tools.get("imgbuild", {}) if isinstance(tools, dict) else {}
     if not isinstance(table, dict):
         raise BadInput("pyproject.toml: tool.imgbuild must be a table")
     return table
 
 
-def _parse_toml(text: str) -> dict[str, Any]:
-    if sys.version_info >= (3, 11):
-        import tomllib
-    else:
-        import tomli as tomllib
+def _document(text: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
+        return parse_toml(text)
+    except ValueError as error:
         raise BadInput(f"pyproject.toml: not valid TOML: {error}") from None

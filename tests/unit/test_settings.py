@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from imgbuild.errors import BadInput
-from imgbuild.settings import Settings, is_local, is_repository, load_settings
+from imgbuild.settings import Settings, is_local, is_repository, load_settings, stall_seconds
 
 
 @pytest.fixture(autouse=True)
@@ -38,6 +38,14 @@ def test_pyproject_as_windows_saves_it(encoding):
     assert load_settings().jobs == 4
 
 
+def test_transfers_and_downloads_have_one_stall_limit():
+    assert stall_seconds() == load_settings().stall_seconds == 120
+    project("stall_seconds = 7")
+    assert stall_seconds() == load_settings().stall_seconds == 7
+    os.environ.update(IMGBUILD_STALL_SECONDS="0.5", IMGBUILD_PULL="a flag overrules this")
+    assert stall_seconds() == load_settings(pull="never").stall_seconds == 0.5
+
+
 def test_a_broken_pyproject_that_is_not_ours_is_ignored():
     Path("pyproject.toml").write_text("[project\n")
     assert load_settings() == Settings()
@@ -53,6 +61,8 @@ def test_the_ca_bundle_becomes_absolute(tmp_path):
     [
         ("jobs", 0),
         ("jobs", "many"),
+        ("stall_seconds", 0),
+        ("stall_seconds", "nan"),
         ("pull", "sometimes"),
         ("gpu", "yes"),
         ("allow_unknown", "maybe"),

@@ -24,9 +24,7 @@ def check(
     from imgbuild.compat import rules
     from imgbuild.matrix.select import select
 
-    chosen = select(
-        matrix=matrix, cells=cells, every=every, default_all=True, allow_unknown=allow_unknown or None
-    )
+    chosen = select(matrix=matrix, cells=cells, every=every, default_all=True, allow_unknown=allow_unknown)
     verdicts = [(cell, rules.check(cell, chosen.settings.allow_unknown)) for cell in chosen.cells]
     for cell, verdict in verdicts:
         _tell(cell, verdict, quiet=as_json)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from imgbuild.cli.options import JsonOption, MatrixOption
-from imgbuild.cli.output import print_json, say
+from imgbuild.cli.output import print_foreign, print_json, say
 from imgbuild.errors import BadInput
 
 if TYPE_CHECKING:
@@ -29,15 +29,10 @@ def diagnose(
         repository = _repository(matrix)
         print_json({"findings": [finding.summary(repository) for finding in findings]})
     else:
-        print_foreign(format_findings(findings))
+        print_foreign(_format_all(findings))
 
 
-def print_foreign(text: str) -> None:
-    """Prints text that quotes other programs, whose characters the terminal's encoding may lack."""
-    print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
-
-
-def format_findings(findings: Sequence["Finding"]) -> str:
+def _format_all(findings: Sequence["Finding"]) -> str:
     if not findings:
         return "none found: the log shows no environment fault that imgbuild knows"
     return "\n\n".join(map(_format, findings))
@@ -73,6 +68,7 @@ def _read(log: str) -> tuple["Finding", ...]:
 
 def _repository(matrix: "Path | None") -> str:
     """Only for the name of a cell's image, so a broken matrix in this folder does not stop a diagnosis."""
+    from imgbuild.matrix.load import DEFAULT_REPOSITORY
     from imgbuild.matrix.select import select
 
     try:
@@ -80,7 +76,7 @@ def _repository(matrix: "Path | None") -> str:
     except BadInput:
         if matrix:
             raise
-        return "imgbuild"
+        return DEFAULT_REPOSITORY
 
 
 def say_diagnosis(log: bytes, failed: "Cell | None" = None) -> None:
@@ -88,4 +84,4 @@ def say_diagnosis(log: bytes, failed: "Cell | None" = None) -> None:
     from imgbuild.advice.diagnose import scan
 
     if findings := scan.diagnose(io.BytesIO(log), failed):
-        say(format_findings(findings[:3]))
+        say(_format_all(findings[:3]))

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from imgbuild.cli.diagnose import print_foreign
 from imgbuild.cli.options import AllOption, CellsOption, JsonOption, MatrixOption
-from imgbuild.cli.output import print_json, table
+from imgbuild.cli.output import print_foreign, print_json, table
 from imgbuild.errors import Failed
 
 if TYPE_CHECKING:

@@ -13,6 +13,11 @@ def warn(message: str) -> None:
     say(f"warning: {message}")
 
 
+def print_foreign(text: str) -> None:
+    """Prints text that quotes other programs, whose characters the terminal's encoding may lack."""
+    print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
+
+
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 

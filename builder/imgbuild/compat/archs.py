@@ -7,7 +7,7 @@ from typing import Literal
 
 from imgbuild.cell import Cell
 from imgbuild.compat.builds import build_of, from_source
-from imgbuild.compat.releases import Build, is_newer, release, toolkit
+from imgbuild.compat.releases import is_newer, release, toolkit
 from imgbuild.compat.tables import Row, table
 from imgbuild.compat.versions import numbers
 from imgbuild.errors import BadInput
@@ -26,9 +26,7 @@ def read_arch(text: str) -> str | None:
 def parse_arch(text: str) -> str:
     if arch := read_arch(text):
         return arch
-    raise BadInput(
-        f"{text!r} is not a GPU architecture", "write it as 8.6, sm_86 or 9.0a; names go under gpus"
-    )
+    raise BadInput(f"{text!r} is not a GPU architecture", "write it as 8.6, sm_86 or 9.0a; names go under gpus")
 
 
 def ascending(archs: Iterable[str]) -> tuple[str, ...]:
@@ -48,14 +46,8 @@ def runs(native: tuple[str, ...], ptx: tuple[str, ...], arch: str) -> Service | 
     return "ptx" if any(code[-1].isdigit() and numbers(code) <= numbers(arch) for code in ptx) else None
 
 
-def framework_archs(cell: Cell) -> tuple[str, ...] | None:
-    """The native code in the framework's build. None where no published code binds the cell."""
-    build = _binding_build(cell)
-    return build.archs if build else None
-
-
 def framework_serves(cell: Cell, arch: str) -> Service | None:
-    build = _binding_build(cell)
+    build = None if from_source(cell) else build_of(cell)
     if build is None:
         return "native"
     if build.archs is None:
@@ -90,10 +82,6 @@ def default_archs(cell: Cell) -> tuple[str, ...]:
     """The common architectures that get native code from both nvcc and the framework's build."""
     common = [arch for arch, row in _rows().items() if row.get("common")]
     return tuple(a for a in common if target(cell, a) == a and framework_serves(cell, a) == "native")
-
-
-def _binding_build(cell: Cell) -> Build | None:
-    return None if from_source(cell) else build_of(cell)
 
 
 @cache

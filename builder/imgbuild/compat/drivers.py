@@ -12,6 +12,12 @@ from imgbuild.errors import BadInput
 _DRIVER = re.compile(r"[rR]?([0-9]{3,4}(\.[0-9]{1,4}){0,2})")
 
 
+def parse_driver(text: str) -> str:
+    if found := _DRIVER.fullmatch(text.strip()):
+        return found[1]
+    raise BadInput(f"{text!r} is not a driver version", "write it as nvidia-smi does, such as 535.104.05")
+
+
 def driver_floor(cuda: str) -> str:
     """The oldest driver that runs this CUDA's native code."""
     return toolkit(cuda).driver_floor or toolkit_driver(cuda)
@@ -24,12 +30,7 @@ def toolkit_driver(cuda: str) -> str:
 
 def driver_problem(cell: Cell, driver: str) -> str | None:
     """Why the cell cannot run under this driver, on the GPUs that it lists."""
-    found = _DRIVER.fullmatch(driver.strip())
-    if not found:
-        raise BadInput(
-            f"{driver!r} is not a driver version", "write it as nvidia-smi does, such as 535.104.05"
-        )
-    version, floor, for_ptx = found[1], driver_floor(cell.cuda), toolkit_driver(cell.cuda)
+    version, floor, for_ptx = parse_driver(driver), driver_floor(cell.cuda), toolkit_driver(cell.cuda)
     if older(version, floor):
         return f"CUDA {cell.cuda} needs driver {floor} or newer, and this one is {version}"
     by_ptx = [name for name in cell.gpus if serves(cell, find_gpu(name).arch) == "ptx"]

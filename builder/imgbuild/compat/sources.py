@@ -28,7 +28,6 @@ class Sources:
     cudnn: str  # exact where that is known, else the cell's
     apt: tuple[str, ...]
     env: Pairs
-    bundled: bool = False  # the wheel holds its CUDA libraries itself, and depends on no nvidia-* wheel
 
 
 def torch_index_root() -> str:
@@ -53,7 +52,6 @@ def sources(cell: Cell) -> Sources:
         cudnn=_cudnn(cell, build, libraries),
         apt=tuple(needs.get("apt", ())),
         env=tuple(needs.get("env", {}).items()),
-        bundled=bool(build and build.bundled),
     )
 
 

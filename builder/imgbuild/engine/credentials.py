@@ -12,8 +12,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from imgbuild.engine.failures import redact
 from imgbuild.errors import BadInput, Unavailable
+from imgbuild.files import unreadable
+from imgbuild.redaction import redact
 
 DOCKER_HUB = "docker.io"
 HELPER_SECONDS = 60
@@ -79,7 +80,7 @@ def _read(path: Path) -> dict[str, Any]:
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except OSError as error:
-        raise BadInput(f"cannot read {path}: {error.strerror}") from None
+        raise unreadable(path, error) from None
     except ValueError as error:
         raise BadInput(f"{path}:{getattr(error, 'lineno', 1)}: not valid JSON") from None
     if not isinstance(config, dict):

@@ -1,7 +1,6 @@
 """Turns what docker-py and the libraries below it raise into errors that a user can act on."""
 
 import http.client
-import re
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,15 +10,8 @@ import requests
 import urllib3
 
 from imgbuild.errors import Failed, ImgbuildError, Unavailable
+from imgbuild.redaction import redact as redact
 
-_SECRETS = (
-    # Up to the last @, because a password may hold one.
-    (re.compile(r"(?i)(://|%3A%2F%2F)(?:[^\s/\"]*@|(?:(?!%2F)[^\s/\"&])*%40)"), r"\1***@"),
-    (re.compile(r"(?i)\b([a-z][a-z0-9+.-]*://[^\s?\"']*)\?[^\s\"']+"), r"\1?***"),
-    (re.compile(r"(?i)(\burl: /[^\s?]*)\?\S+"), r"\1?***"),
-    (re.compile(r"(?i)\b(authorization[\"']?[:=] ?[\"']?(?:basic|bearer) )[^\s\"']+"), r"\1***"),
-    (re.compile(r"(?i)\b(x-registry-(?:auth|config)[\"']?[:=] ?[\"']?)[^\s\"']+"), r"\1***"),
-)
 _BROKEN_CONNECTION = (
     requests.RequestException,
     urllib3.exceptions.HTTPError,
@@ -28,13 +20,6 @@ _BROKEN_CONNECTION = (
     TimeoutError,
     ssl.SSLError,
 )
-
-
-def redact(text: str) -> str:
-    """The text without the credentials and query strings of its URLs, and without authorization headers."""
-    for secret, replacement in _SECRETS:
-        text = secret.sub(replacement, text)
-    return text
 
 
 def root_cause(error: BaseException) -> BaseException:

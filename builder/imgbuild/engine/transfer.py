@@ -6,8 +6,6 @@ engine's stream of events is read here.
 
 import base64
 import json
-import math
-import os
 import re
 import time
 from collections.abc import Callable, Iterator
@@ -24,23 +22,17 @@ from imgbuild.engine.connect import PLATFORM, Engine
 from imgbuild.engine.credentials import Credentials, credentials_for, split_registry
 from imgbuild.engine.failures import cause, engine_lost
 from imgbuild.errors import BadInput, Failed, ImgbuildError, Unavailable
+from imgbuild.settings import stall_seconds
 
-STALL_VARIABLE = "IMGBUILD_STALL_SECONDS"
 # The containerd store reports nothing while it unpacks, which takes minutes for a layer of gigabytes.
 _UNPACK_PATIENCE = 15
 _DOWNLOADED = ("Verifying Checksum", "Download complete", "Extracting", "Pull complete", "Already exists")
 _DIGEST = re.compile(r"[Dd]igest: (sha256:[0-9a-f]{64})")
 
 # Engines give no error codes. These are the words of Docker's two stores and of Podman.
-_BAD_NAME = re.compile(
-    r"not exist locally|no such image|tag does not exist|image not known|invalid reference"
-)
-_DAMAGED = re.compile(
-    r"verification failed|unexpected (commit )?digest|digest (did not |mis)match|corrupt|gzip:"
-)
-_DENIED = re.compile(
-    r"(?<!permission )denied|forbidden|authoriz|authentication|no basic auth|invalid username"
-)
+_BAD_NAME = re.compile(r"not exist locally|no such image|tag does not exist|image not known|invalid reference")
+_DAMAGED = re.compile(r"verification failed|unexpected (commit )?digest|digest (did not |mis)match|corrupt|gzip:")
+_DENIED = re.compile(r"(?<!permission )denied|forbidden|authoriz|authentication|no basic auth|invalid username")
 _ABSENT = re.compile(r"not found|manifest unknown|name unknown|no matching manifest")
 _BROKEN = re.compile(r"\beof\b|connection reset|broken pipe")
 
@@ -61,18 +53,6 @@ class Progress:
 
 
 OnProgress = Callable[[Progress], None]
-
-
-def stall_seconds() -> float:
-    """How long a transfer may stand still."""
-    text = os.environ.get(STALL_VARIABLE) or "120"
-    try:
-        seconds = float(text)
-    except ValueError:
-        seconds = math.nan
-    if not 0 < seconds <= 86400:
-        raise BadInput(f"{STALL_VARIABLE} is {text!r}: expected seconds, above 0 and up to 86400")
-    return seconds
 
 
 def pull(engine: Engine, reference: str, on_progress: OnProgress | None = None) -> str:
@@ -141,9 +121,7 @@ class _Transfer:
         headers = {"X-Registry-Auth": _auth_header(self._login, self._registry)}
         try:
             # Closing the connection is what makes the engine give up too.
-            with self._api.post(
-                url, params=query, headers=headers, stream=True, timeout=self._stall
-            ) as reply:
+            with self._api.post(url, params=query, headers=headers, stream=True, timeout=self._stall) as reply:
                 if not reply.ok:
                     raise self._refusal(_message(reply))
                 return self._follow(reply, on_progress) or self._recorded_digest()
@@ -168,9 +146,7 @@ class _Transfer:
         for event in events:
             yield event
             if self._layers.note(event):
-                deadline = time.monotonic() + self._stall * (
-                    _UNPACK_PATIENCE if self._layers.unpacking else 1
-                )
+                deadline = time.monotonic() + self._stall * (_UNPACK_PATIENCE if self._layers.unpacking else 1)
                 if on_progress:
                     on_progress(self._layers.progress())
             left = deadline - time.monotonic()
@@ -193,7 +169,7 @@ class _Transfer:
         what = "broke off, and has not come back in" if self._layers.retrying else "has stalled for"
         return Unavailable(
             f"{self._failure}: the transfer with {self._registry} {what} {self._stall:g} s",
-            f"run it again; on a slow link, raise {STALL_VARIABLE}",
+            "run it again; on a slow link, raise IMGBUILD_STALL_SECONDS",
         )
 
     def _refusal(self, said: str) -> ImgbuildError:

@@ -12,7 +12,7 @@ from imgbuild.cell import Extension
 from imgbuild.errors import BadInput
 from imgbuild.extensions.dockerignore import DockerIgnore
 from imgbuild.extensions.fetched import Fetched, Pin
-from imgbuild.extensions.tree import list_files, read_text, sha256, unreadable
+from imgbuild.extensions.tree import list_files, read_text, sha256
 
 _DEBRIS_FOLDER = re.compile(
     r"\.(git|hg|svn|bzr|jj|eggs|tox|nox|hypothesis|ipynb_checkpoints|(mypy|ruff|pytest)_cache)"
@@ -86,4 +86,4 @@ def _fingerprint(path: Path) -> str:
             return f"link {os.readlink(path)}"
         return f"{'program' if mode & stat.S_IXUSR else 'file'} {sha256(path)}"
     except OSError as error:
-        raise unreadable(path, error) from error
+        raise files.unreadable(path, error) from error

@@ -9,9 +9,9 @@ from pathlib import Path
 from imgbuild.cell import Extension
 from imgbuild.errors import BadInput
 from imgbuild.extensions import cache
-from imgbuild.extensions.credentials import public_url
 from imgbuild.extensions.fetched import Fetched, Pin
 from imgbuild.extensions.git_command import Git
+from imgbuild.redaction import public_url
 from imgbuild.settings import Settings
 
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
@@ -19,13 +19,12 @@ _ABBREVIATED = re.compile(r"[0-9a-f]{4,63}")
 
 
 def fetch(extension: Extension, settings: Settings, locked: Pin | None) -> Fetched:
-    git = Git(extension.location.removeprefix("git+"), extension.mirrors, settings.ca_bundle)
+    url = extension.location.removeprefix("git+")
+    git = Git(url, extension.mirrors, settings.ca_bundle, settings.stall_seconds)
     commit = locked.pin if locked else _resolve(git, extension.ref or "HEAD")
     if (locked or _COMMIT.fullmatch(commit)) and (cached := cache.lookup(Pin(commit))):
         return cached
-    hints = (
-        ("its history was rewritten since it was locked: run `imgbuild lock --upgrade`",) if locked else ()
-    )
+    hints = ("its history was rewritten since it was locked: run `imgbuild lock --upgrade`",) if locked else ()
     return cache.store(partial(_check_out, git, commit, hints))
 
 
@@ -50,9 +49,7 @@ def _resolve(git: Git, ref: str) -> str:
 
 def _check_out(git: Git, commit: str, hints: tuple[str, ...], tree: Path) -> Pin:
     tree.mkdir()
-    git.run(
-        tree, "init", "--quiet", "--template=", *(["--object-format=sha256"] if len(commit) == 64 else [])
-    )
+    git.run(tree, "init", "--quiet", "--template=", *(["--object-format=sha256"] if len(commit) == 64 else []))
     # Relative submodule URLs are resolved against this.
     git.run(tree, "remote", "add", "--", "origin", git.url)
     _fetch_commit(git, commit, tree)

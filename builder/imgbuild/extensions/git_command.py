@@ -13,9 +13,7 @@ from typing import IO
 
 from imgbuild.cell import Pairs
 from imgbuild.errors import BadInput, ImgbuildError, Unavailable
-from imgbuild.extensions.credentials import public_url, scrub
-
-SILENCE = 120.0  # seconds; long commands report their progress, so silence means a stall
+from imgbuild.redaction import public_url, scrub
 
 # The same commit must give the same files whatever the user's configuration.
 _CONFIG = (
@@ -43,24 +41,23 @@ class Git:
     url: str
     mirrors: Pairs
     ca_bundle: Path | str | None
+    stall_seconds: float  # long commands report their progress, so silence means a stall
 
     def run(self, folder: Path, *arguments: str) -> str:
         with tempfile.TemporaryFile() as output, self._start(folder, arguments, output) as process:
             try:
-                messages = _messages(process)
+                messages = _messages(process, self.stall_seconds)
             finally:
                 if process.poll() is None:
                     os.killpg(process.pid, signal.SIGKILL)
             if messages is None:
-                raise Unavailable(f"cannot fetch {public_url(self.url)}: no answer for {SILENCE:g} s")
+                raise Unavailable(f"cannot fetch {public_url(self.url)}: no answer for {self.stall_seconds:g} s")
             if process.returncode:
                 raise self._error(messages)
             output.seek(0)
             return output.read().decode(errors="replace").strip()
 
-    def _start(
-        self, folder: Path, arguments: tuple[str, ...], output: IO[bytes]
-    ) -> "subprocess.Popen[bytes]":
+    def _start(self, folder: Path, arguments: tuple[str, ...], output: IO[bytes]) -> "subprocess.Popen[bytes]":
         config = [word for setting in self._config() for word in ("-c", setting)]
         try:
             return subprocess.Popen(
@@ -85,9 +82,7 @@ class Git:
         return [self.url, *(replacement for _, replacement in self.mirrors)]
 
     def _environment(self) -> dict[str, str]:
-        inherited = {
-            name: value for name, value in os.environ.items() if not _OTHER_REPOSITORY.fullmatch(name)
-        }
+        inherited = {name: value for name, value in os.environ.items() if not _OTHER_REPOSITORY.fullmatch(name)}
         inherited.pop("SSH_ASKPASS", None)
         trust = {"GIT_SSL_CAINFO": str(Path(self.ca_bundle).absolute())} if self.ca_bundle else {}
         return {**inherited, **_NO_PROMPTS, **trust, "LC_ALL": "C"}
@@ -102,10 +97,10 @@ class Git:
         return (Unavailable if _NETWORK_TROUBLE.search(unquoted) else BadInput)(summary, *said)
 
 
-def _messages(process: "subprocess.Popen[bytes]") -> str | None:
+def _messages(process: "subprocess.Popen[bytes]", stall_seconds: float) -> str | None:
     """Waits for the process and returns its standard error, or None if it falls silent."""
     messages, heard = b"", time.monotonic()
-    while process.stderr and time.monotonic() - heard < SILENCE:
+    while process.stderr and time.monotonic() - heard < stall_seconds:
         ended = process.poll() is not None
         ready = select.select([process.stderr], [], [], 0 if ended else 0.25)[0]
         if ready and (chunk := os.read(process.stderr.fileno(), 1 << 16)):

@@ -2,7 +2,6 @@
 
 import configparser
 import re
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,18 +10,14 @@ from packaging.metadata import parse_email
 from packaging.requirements import Requirement
 
 from imgbuild.cell import Extension
+from imgbuild.decoding import parse_toml
 from imgbuild.errors import BadInput
 from imgbuild.extensions import wheel
-from imgbuild.extensions.credentials import public_url
 from imgbuild.extensions.fetch import Fetched, project_folder
 from imgbuild.extensions.requirements import is_requirement, read_requirements, without_comment
 from imgbuild.extensions.setup_py import read_setup
 from imgbuild.extensions.tree import read_text
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
+from imgbuild.redaction import public_url
 
 _NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?")
 
@@ -45,9 +40,7 @@ def declared(fetched: Fetched, extension: Extension) -> Declared:
     written = [read(project / name) for name, read in readers.items() if (project / name).is_file()]
     # What was generated is exact in a published archive, and may be stale anywhere else.
     if extension.kind == "pypi":
-        eggs = sorted(project.glob("*.egg-info/requires.txt")) or sorted(
-            project.glob("*/*.egg-info/requires.txt")
-        )
+        eggs = sorted(project.glob("*.egg-info/requires.txt")) or sorted(project.glob("*/*.egg-info/requires.txt"))
         return _merge([_pkg_info(project), *map(_egg_info, eggs[:1]), *written])
     return _merge([*written, _pkg_info(project)])
 
@@ -103,8 +96,8 @@ def _egg_info(path: Path) -> Declared:
 
 def _pyproject(path: Path) -> Declared:
     try:
-        document = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
+        document = parse_toml(read_text(path))
+    except ValueError as error:
         raise BadInput(f"{path} is not valid TOML: {error}") from error
     name = _at(document, "project.name") or _at(document, "tool.poetry.name")
     files = _at(document, "tool.setuptools.dynamic.dependencies.file") or []

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import requests
 from packaging.requirements import InvalidRequirement, Requirement
@@ -24,9 +23,10 @@ from requests.adapters import HTTPAdapter, Retry
 from imgbuild.cell import Extension
 from imgbuild.errors import BadInput, Failed, Unavailable
 from imgbuild.extensions import archive, cache
-from imgbuild.extensions.credentials import public_url, scrub
 from imgbuild.extensions.fetched import Fetched, Pin
 from imgbuild.extensions.tree import sha256
+from imgbuild.network import login_for, root_cause
+from imgbuild.redaction import public_url, scrub
 from imgbuild.settings import Settings
 
 _RETRY = Retry(total=2, read=0, backoff_factor=0.2, status_forcelist=(502, 503, 504), raise_on_status=False)
@@ -116,9 +116,7 @@ def _locked(releases: _Releases, requirement: Requirement, locked: Pin) -> Distr
     )
 
 
-def _download(
-    package: DistributionPackage, expected: str, witness: str, settings: Settings, tree: Path
-) -> Pin:
+def _download(package: DistributionPackage, expected: str, witness: str, settings: Settings, tree: Path) -> Pin:
     path = tree.with_name("archive")
     with _get(package.url, settings, {"Accept-Encoding": "identity"}) as response, path.open("wb") as file:
         file.writelines(response.iter_content(1 << 20))
@@ -144,7 +142,7 @@ def _get(url: str, settings: Settings, headers: dict[str, str]) -> Iterator[requ
         with requests.Session() as session:
             for scheme in ("http://", "https://"):
                 session.mount(scheme, HTTPAdapter(max_retries=_RETRY))
-            auth = _credentials(url, index)
+            auth = login_for(url, index)
             response = session.get(
                 url, headers=headers, auth=auth, verify=verify, timeout=settings.stall_seconds, stream=True
             )
@@ -154,14 +152,7 @@ def _get(url: str, settings: Settings, headers: dict[str, str]) -> Iterator[requ
     except ValueError:
         raise BadInput(f"{shown} is not an http or https URL", "check the pypi_index setting") from None
     except requests.RequestException as error:
-        raise Unavailable(f"cannot fetch {shown}", scrub(_root_cause(error), index)) from None
-
-
-def _credentials(url: str, index: str) -> tuple[str, str] | None:
-    """The index's own serve the files on its host, and no other."""
-    auth = requests.utils.get_auth_from_url(index)
-    same_host = urlsplit(public_url(url))[:2] == urlsplit(public_url(index))[:2]
-    return auth if same_host and any(auth) else None
+        raise Unavailable(f"cannot fetch {shown}", scrub(str(root_cause(error)), index)) from None
 
 
 def _require_success(response: requests.Response, shown: str) -> None:
@@ -172,9 +163,3 @@ def _require_success(response: requests.Response, shown: str) -> None:
         raise BadInput(answer, "give credentials in the index's URL or in ~/.netrc")
     if not response.ok:
         raise Unavailable(answer)
-
-
-def _root_cause(error: BaseException) -> str:
-    while cause := error.__cause__ or error.__context__:
-        error = cause
-    return str(error)

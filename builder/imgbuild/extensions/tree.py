@@ -1,17 +1,15 @@
 """Lists and reads the files of a source tree."""
 
-import codecs
 import hashlib
 import os
 from collections.abc import Callable
 from pathlib import Path
 
-from imgbuild.errors import BadInput
+from imgbuild.decoding import decode
+from imgbuild.files import unreadable
 
 
-def list_files(
-    root: Path, skip: Callable[[str, bool], bool] = lambda _name, _is_dir: False
-) -> tuple[str, ...]:
+def list_files(root: Path, skip: Callable[[str, bool], bool] = lambda _name, _is_dir: False) -> tuple[str, ...]:
     """Files and symlinks, sorted and relative to `root`, but for those that `skip(name, is_dir)` rejects."""
     found: list[str] = []
     pending = [""]
@@ -38,9 +36,7 @@ def read_text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise unreadable(path, error) from error
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return decode(data).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def sha256(path: Path) -> str:
@@ -49,7 +45,3 @@ def sha256(path: Path) -> str:
         while chunk := file.read(1 << 20):
             digest.update(chunk)
     return digest.hexdigest()
-
-
-def unreadable(path: Path, error: OSError) -> BadInput:
-    return BadInput(f"cannot read {path}: {error.strerror}")

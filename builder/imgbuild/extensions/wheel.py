@@ -9,7 +9,8 @@ from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from imgbuild.cell import Extension
 from imgbuild.errors import BadInput
 from imgbuild.extensions.fetched import Fetched, Pin
-from imgbuild.extensions.tree import sha256, unreadable
+from imgbuild.extensions.tree import sha256
+from imgbuild.files import unreadable
 
 
 def read(extension: Extension) -> Fetched:
@@ -18,9 +19,7 @@ def read(extension: Extension) -> Fetched:
     try:
         version = parse_wheel_filename(path.name)[1]
     except InvalidWheelFilename as error:
-        raise BadInput(
-            f"{path} is not named like a wheel", "pip needs NAME-VERSION-PYTHON-ABI-PLATFORM.whl"
-        ) from error
+        raise BadInput(f"{path} is not named like a wheel", "pip needs NAME-VERSION-PYTHON-ABI-PLATFORM.whl") from error
     return Fetched(Pin(sha256(path), str(version)), path.parent, (path.name,))
 
 

@@ -10,10 +10,7 @@ from typing import Any
 
 import yaml
 
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
+from imgbuild.decoding import parse_toml
 
 ETC = Path("/etc")
 
@@ -100,8 +97,8 @@ def _ini(path: str | Path) -> configparser.RawConfigParser:
 def _uv_indexes() -> Iterator[object]:
     for path in (_config_home() / "uv/uv.toml", ETC / "uv/uv.toml"):
         try:
-            config = tomllib.loads(_text(path))
-        except tomllib.TOMLDecodeError:
+            config = parse_toml(_text(path))
+        except ValueError:
             continue
         indexes = map(_mapping, _list(config.get("index")))
         yield from (index.get("url") for index in indexes if index.get("default"))

@@ -1,5 +1,6 @@
 """Where this host gets its packages. None of it reaches a lock, an image or an input hash."""
 
+import math
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,7 +25,7 @@ class Mirrors:
     conda_channel: str
     debian_mirror: str | None
     ca_bundle: Path | None
-    timeout: int
+    timeout: int  # uv and apt take whole seconds
 
 
 def find_mirrors(settings: Settings) -> Mirrors:
@@ -36,7 +37,7 @@ def find_mirrors(settings: Settings) -> Mirrors:
         conda_channel=(settings.conda_channel or hostconfig.conda_channel() or _conda_forge()).rstrip("/"),
         debian_mirror=debian_mirror and debian_mirror.rstrip("/"),
         ca_bundle=_ca_bundle(settings),
-        timeout=settings.stall_seconds,
+        timeout=math.ceil(settings.stall_seconds),
     )
 
 

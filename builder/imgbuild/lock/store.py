@@ -6,7 +6,7 @@ from pathlib import Path
 
 from imgbuild.cell import Cell
 from imgbuild.errors import BadInput, Failed
-from imgbuild.files import data_dir, shipped, write_atomically
+from imgbuild.files import data_dir, shipped, unreadable, write_atomically
 from imgbuild.lock.inputs import changes, core_inputs, same_core
 from imgbuild.lock.model import Lock, NewerFormat, loads
 from imgbuild.matrix.select import Selection
@@ -78,11 +78,7 @@ def update(selection: Selection, cell: Cell, *, upgrade: bool) -> tuple[Path, bo
         if not upgrade or isinstance(error, NewerFormat):
             raise
         stored = Stored(path, None)
-    lock = (
-        stored.lock
-        if stored.lock and stored.fresh and not upgrade
-        else _solve(selection, cell, stored, upgrade)
-    )
+    lock = stored.lock if stored.lock and stored.fresh and not upgrade else _solve(selection, cell, stored, upgrade)
     if lock == stored.lock and (stored.path == path or selection.matrix.shipped):
         return stored.path, False
     write_atomically(path, lock.dumps())
@@ -105,11 +101,7 @@ def _nearest_shipped(cell: Cell) -> Lock | None:
     """Starting from a shipped lock keeps its tested versions, and lets the two images share their layers."""
     wanted = core_inputs(cell)
     locks = (loads(path.read_bytes(), path) for path in sorted((shipped() / "locks").glob("*.json")))
-    near = [
-        lock
-        for lock in locks
-        if all(lock.inputs[key] == wanted[key] for key in ("cuda", "framework", "python"))
-    ]
+    near = [lock for lock in locks if all(lock.inputs[key] == wanted[key] for key in ("cuda", "framework", "python"))]
     return max(near, key=lambda lock: same_core(lock, cell), default=None)
 
 
@@ -119,5 +111,5 @@ def _read(path: Path, cell: Cell) -> Stored:
     except FileNotFoundError:
         return Stored(path, None)
     except OSError as error:
-        raise BadInput(f"cannot read {path}: {error.strerror}") from None
+        raise unreadable(path, error) from None
     return Stored(path, lock, tuple(changes(lock, cell)))

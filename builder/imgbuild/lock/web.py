@@ -10,6 +10,7 @@ import requests
 
 from imgbuild.errors import Unavailable
 from imgbuild.lock.mirrors import Mirrors
+from imgbuild.network import login_for, root_cause
 from imgbuild.redaction import redact
 
 LOGIN_CURE = "put the login in the mirror's URL: https://user:password@host/..."
@@ -45,7 +46,8 @@ def _request(method: str, url: str, mirrors: Mirrors, cure: str) -> Iterator[req
         with requests.request(
             method,
             url,
-            auth=_login(url, mirrors),
+            # uv gives a file's URL without the login of its index.
+            auth=login_for(url, url, mirrors.torch_index, mirrors.pypi_index or ""),
             headers={"Accept-Encoding": "identity"},
             stream=True,
             timeout=mirrors.timeout,
@@ -55,24 +57,4 @@ def _request(method: str, url: str, mirrors: Mirrors, cure: str) -> Iterator[req
                 raise Unavailable(f"{redact(url)} answered 401 {response.reason}", LOGIN_CURE)
             yield response
     except requests.RequestException as error:
-        raise Unavailable(f"cannot reach {redact(url)}", redact(str(_root_cause(error))), cure) from None
-
-
-def _login(url: str, mirrors: Mirrors) -> tuple[str, str] | None:
-    """uv gives a file's URL without the login of its index."""
-    for candidate in (url, mirrors.torch_index, mirrors.pypi_index or ""):
-        login = requests.utils.get_auth_from_url(candidate)
-        if any(login) and _origin(candidate) == _origin(url):
-            return login
-    return None
-
-
-def _origin(url: str) -> tuple[str, str]:
-    parts = urlsplit(url)
-    return parts.scheme, parts.netloc.rpartition("@")[2]
-
-
-def _root_cause(error: BaseException) -> BaseException:
-    while cause := error.__cause__ or error.__context__:
-        error = cause
-    return error
+        raise Unavailable(f"cannot reach {redact(url)}", redact(str(root_cause(error))), cure) from None

@@ -17,17 +17,13 @@ from packaging.tags import Tag, compatible_tags, cpython_tags
 from packaging.utils import parse_wheel_filename
 from uv import find_uv_bin
 
+from imgbuild.decoding import parse_toml
 from imgbuild.errors import BadInput, ImgbuildError, Unavailable
 from imgbuild.files import cache_dir
 from imgbuild.lock import hostconfig, web
 from imgbuild.lock.mirrors import Mirrors
 from imgbuild.lock.model import Package
 from imgbuild.redaction import redact
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 _NETWORK = re.compile(
     r"Failed to (fetch|read `--find-links`)|error sending request|Request failed after|network timeout"
@@ -76,12 +72,8 @@ class Resolver:
             for file, lines in files.items():
                 (folder / file).write_text("".join(f"{line}\n" for line in lines), "utf-8")
             self._compile(folder)
-            rows = tomllib.loads((folder / "pylock.toml").read_text("utf-8")).get("packages", [])
-        return {
-            row["name"]: self._package(row, earlier.get(row["name"]))
-            for row in rows
-            if row["name"] not in given
-        }
+            rows = parse_toml((folder / "pylock.toml").read_text("utf-8")).get("packages", [])
+        return {row["name"]: self._package(row, earlier.get(row["name"])) for row in rows if row["name"] not in given}
 
     def _compile(self, folder: Path) -> None:
         command = [
@@ -160,9 +152,7 @@ def _explained(stderr: str) -> ImgbuildError:
     lines = lines if len(lines) <= 25 else [*lines[:5], "...", *lines[-19:]]
     if "build backend" in stderr or "Failed to build" in stderr:
         cure = "if its setup.py needs torch or CUDA, list it under `extensions:`"
-        return BadInput(
-            "a package has no wheel for this cell, and its source archive does not build", *lines, cure
-        )
+        return BadInput("a package has no wheel for this cell, and its source archive does not build", *lines, cure)
     if _LOGIN.search(stderr):
         return Unavailable("a package index refuses to answer", *lines, web.LOGIN_CURE)
     if _NETWORK.search(stderr):
@@ -197,7 +187,5 @@ def _file_name(file: dict[str, Any]) -> str:
 
 def _preferences(versions: Mapping[str, str]) -> str:
     """uv keeps the versions that it finds in its output file."""
-    rows = "".join(
-        f'\n[[packages]]\nname = "{name}"\nversion = "{version}"\n' for name, version in versions.items()
-    )
+    rows = "".join(f'\n[[packages]]\nname = "{name}"\nversion = "{version}"\n' for name, version in versions.items())
     return f'lock-version = "1.0"\ncreated-by = "imgbuild"\n{rows or "packages = []"}\n'

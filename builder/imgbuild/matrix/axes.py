@@ -4,15 +4,15 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar, get_args
+from typing import NamedTuple, TypeVar
 
 from imgbuild.cell import Framework, FrameworkName
+from imgbuild.compat.releases import FRAMEWORKS
 from imgbuild.matrix import versions
 from imgbuild.matrix.nodes import Node
 
 T = TypeVar("T")
 
-FRAMEWORKS: tuple[FrameworkName, ...] = get_args(FrameworkName)
 _TOOLS = {"cudnn": versions.cudnn, "gcc": versions.gcc, "python": versions.python, "nvcc": versions.cuda}
 KEYS = ("cuda", *FRAMEWORKS, *_TOOLS)
 
@@ -95,9 +95,7 @@ def _frameworks(fields: Mapping[str, Node]) -> tuple[Choice, ...]:
     given = {name: _choices(fields[name], name) for name in FRAMEWORKS if name in fields}
     real = [name for name, choices in given.items() if choices != (Choice(None),)]
     if len(real) > 1:
-        raise fields[real[1]].error(
-            f"both {real[0]} and {real[1]}", "a cell has one framework: write two cells"
-        )
+        raise fields[real[1]].error(f"both {real[0]} and {real[1]}", "a cell has one framework: write two cells")
     return given[real[0]] if real else next(iter(given.values()), ())
 
 

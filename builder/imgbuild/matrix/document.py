@@ -3,7 +3,6 @@
 It works from the parser's events: PyYAML's composers recurse, and the C one crashes on deep nesting.
 """
 
-import codecs
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -12,23 +11,17 @@ from typing import Any
 
 import yaml
 
+from imgbuild.decoding import wide_encoding
 from imgbuild.errors import BadInput
 from imgbuild.matrix import limits
 from imgbuild.matrix.nodes import Node
-from imgbuild.settings import shown
+from imgbuild.redaction import shown
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TAGS = {None, "!"} | {
     f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "seq", "map", "merge")
 }
 _NULLS = ("", "~", "null", "Null", "NULL")
-# UTF-32 comes first, because its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _TOO_DEEP = f"nested deeper than the limit of {limits.DEPTH} levels"
 _UNDECODED = "\ufffd"
 
@@ -61,11 +54,8 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _encoding(content: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return encoding
     # YAML starts with an ASCII character, so a zero byte gives away UTF-16 that has no mark.
-    return {0: "utf-16-be", 1: "utf-16-le"}.get(content[:2].find(0), "utf-8")
+    return wide_encoding(content) or {0: "utf-16-be", 1: "utf-16-le"}.get(content[:2].find(0), "utf-8")
 
 
 def _decode(content: bytes, path: Path) -> str:
@@ -144,9 +134,7 @@ class _Composer:
         self._check_tag(event)
         text = event.value
         if _UNDECODED in text:
-            raise self._error(
-                event, f"{shown(text)} has a character that is not text", "save the file as UTF-8"
-            )
+            raise self._error(event, f"{shown(text)} has a character that is not text", "save the file as UTF-8")
         kind = "empty" if text in _NULLS and not event.style else "text"
         node = Node(kind, text, (), self.file, event.start_mark.line + 1)
         self._count(event, 1, len(text))
@@ -206,9 +194,7 @@ class _Composer:
 
     def _check_tag(self, event: Any) -> None:
         if event.tag not in _TAGS:
-            raise self._error(
-                event, f"unsupported YAML tag {shown(event.tag)}", "quote a value that starts with !"
-            )
+            raise self._error(event, f"unsupported YAML tag {shown(event.tag)}", "quote a value that starts with !")
 
     def _error(self, event: Any, message: str, *hints: str) -> BadInput:
         return BadInput(f"{self.file}:{event.start_mark.line + 1}: {message}", *hints)

@@ -12,7 +12,8 @@ from imgbuild.cell import Extension, Pairs
 from imgbuild.errors import BadInput
 from imgbuild.matrix import locations, values
 from imgbuild.matrix.nodes import Node
-from imgbuild.settings import read_boolean, shown
+from imgbuild.redaction import shown
+from imgbuild.settings import read_boolean
 
 # Each package that can be built from source, in build order, with the framework that it belongs to.
 BUILDABLE = {"torch": "torch", "mxnet": "mxnet", "torchvision": "torch", "torchaudio": "torch"}
@@ -69,9 +70,7 @@ def _git(text: str, folder: Path) -> Extension:
 def _folder(text: str, folder: Path) -> Extension:
     path = locations.path(text, folder)
     if path.lower().endswith(values.ARCHIVES):
-        raise ValueError(
-            f"{shown(text)} is an archive, not a folder", "unpack it, or give a wheel as `wheel:`"
-        )
+        raise ValueError(f"{shown(text)} is an archive, not a folder", "unpack it, or give a wheel as `wheel:`")
     return Extension(_slug(Path(path).name), "path", path)
 
 

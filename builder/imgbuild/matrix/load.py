@@ -16,7 +16,8 @@ from imgbuild.matrix.document import read_document
 from imgbuild.matrix.entries import Entry
 from imgbuild.matrix.matching import Exclusions, fits
 from imgbuild.matrix.nodes import Node, fold_key, unknown_key
-from imgbuild.settings import read_repository, shown
+from imgbuild.redaction import shown
+from imgbuild.settings import read_repository
 
 VERSION = 1
 FILE_NAME = "matrix.yaml"
@@ -59,9 +60,7 @@ def _top_level(root: Node) -> dict[str, Node]:
         pairs["version"][1].read("version", _check_version)
     for name, (key, _) in pairs.items():
         if name in entries.KEYS:
-            raise key.error(
-                f"unknown key {shown(key.value)} at the top", "put it in a cell, or under `defaults:`"
-            )
+            raise key.error(f"unknown key {shown(key.value)} at the top", "put it in a cell, or under `defaults:`")
         if name not in KEYS and not name.startswith(("x_", ".")):
             raise unknown_key(key, "the matrix", KEYS)
     if "cells" not in pairs:

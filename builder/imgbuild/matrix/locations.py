@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from imgbuild.matrix import values
-from imgbuild.settings import shown
+from imgbuild.redaction import shown
 
 _LONGEST_URL = 2000
 _SCHEMES = ("https", "http", "ssh", "git", "file")
@@ -43,9 +43,7 @@ def git_url(text: str, folder: Path) -> GitUrl:
     """A URL as git or pip spells it, or the path of a repository."""
     if not is_url(text):
         if not text.startswith((".", "/", "~")):
-            raise ValueError(
-                f"{shown(text)} is not a git URL", "start it with https://, or with ./ for a folder"
-            )
+            raise ValueError(f"{shown(text)} is not a git URL", "start it with https://, or with ./ for a folder")
         return GitUrl(Path(path(text, folder)).as_uri())
     address, _, fragment = text.removeprefix("git+").partition("#")
     server = _server(address)

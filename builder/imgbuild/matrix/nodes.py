@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from imgbuild.errors import BadInput
 from imgbuild.matrix import limits
-from imgbuild.settings import shown
+from imgbuild.redaction import shown
 
 T = TypeVar("T")
 

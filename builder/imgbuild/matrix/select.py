@@ -12,7 +12,8 @@ from imgbuild.compat.ids import parse_id
 from imgbuild.errors import BadInput
 from imgbuild.matrix.load import Matrix, load_matrix
 from imgbuild.matrix.matching import fits
-from imgbuild.settings import Settings, load_settings, shown
+from imgbuild.redaction import shown
+from imgbuild.settings import Settings, load_settings
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,7 @@ class Selection:
 
     def only(self) -> Cell:
         if len(self.cells) > 1:
-            raise BadInput(
-                f"this command takes one cell, not {len(self.cells)}", f"try: --cell {self.cells[0].id}"
-            )
+            raise BadInput(f"this command takes one cell, not {len(self.cells)}", f"try: --cell {self.cells[0].id}")
         return self.cells[0]
 
 

@@ -6,7 +6,8 @@ from functools import lru_cache
 from imgbuild.cell import FEATURES, Pairs
 from imgbuild.compat.gpus import find_gpu
 from imgbuild.matrix.nodes import Node, suggest
-from imgbuild.settings import is_repository, shown
+from imgbuild.redaction import shown
+from imgbuild.settings import is_repository
 
 NAME = r"[a-z0-9_][a-z0-9_.-]{0,99}"
 # A name, then an architecture, a version or a release. apt reads a trailing dash as "remove".
@@ -49,9 +50,7 @@ def base(text: str) -> str:
 
 def apt(text: str) -> str:
     if not re.fullmatch(APT, text):
-        raise ValueError(
-            f"{shown(text)} is not a Debian package's name", "list one name an item: [libglm-dev, ffmpeg]"
-        )
+        raise ValueError(f"{shown(text)} is not a Debian package's name", "list one name an item: [libglm-dev, ffmpeg]")
     return text
 
 
@@ -138,7 +137,5 @@ def _assignment(text: str) -> tuple[str, str]:
 
 def _env_name(text: str) -> str:
     if not re.fullmatch(ENV_NAME, text):
-        raise ValueError(
-            f"{shown(text)} is not a variable's name", "write NAME: value, with letters, digits and _"
-        )
+        raise ValueError(f"{shown(text)} is not a variable's name", "write NAME: value, with letters, digits and _")
     return text

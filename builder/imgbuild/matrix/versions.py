@@ -3,7 +3,7 @@
 import re
 
 from imgbuild.compat.archs import parse_arch
-from imgbuild.settings import shown
+from imgbuild.redaction import shown
 
 NO_FRAMEWORK = "none"
 

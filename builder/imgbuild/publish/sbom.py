@@ -13,9 +13,6 @@ from imgbuild.lock.model import Lock, LockedExtension, Package
 MEDIA_TYPE = "application/vnd.cyclonedx+json"
 SPEC_VERSION = "1.6"
 
-# These packages serve the build, and the image is made without them.
-_BUILD_LAYERS = ("tools", "build")
-
 Component = dict[str, Any]
 
 
@@ -35,9 +32,7 @@ def make_sbom(cell: str, digest: str, lock: Lock, apt: str, distribution: str = 
         "specVersion": SPEC_VERSION,
         "version": 1,
         "metadata": {
-            "tools": {
-                "components": [{"type": "application", "name": "imgbuild", "version": version("imgbuild")}]
-            },
+            "tools": {"components": [{"type": "application", "name": "imgbuild", "version": version("imgbuild")}]},
             "component": image,
         },
         "components": [unique[reference] for reference in sorted(unique)],
@@ -53,16 +48,14 @@ def distribution_of(os_release: str) -> str:
 def _package(package: Package) -> Component:
     if package.source == "conda":
         subdir = package.file.rpartition("/")[0].rpartition("/")[2]
-        purl = _purl(
-            "conda", package.name, package.version, build=package.build, channel="conda-forge", subdir=subdir
-        )
+        purl = _purl("conda", package.name, package.version, build=package.build, channel="conda-forge", subdir=subdir)
     elif package.source == "deb":
         purl = _purl("deb/debian", package.name, package.version, arch=package.build)
     else:
         purl = _purl("pypi", package.name.lower().replace("_", "-"), package.version, file_name=package.file)
     return {
         **_component(package.name, package.version, purl),
-        "scope": "excluded" if package.layer in _BUILD_LAYERS else "required",
+        "scope": "excluded" if package.layer == "build" else "required",
         "hashes": [{"alg": "SHA-256", "content": package.sha256}],
         "properties": [{"name": "imgbuild:layer", "value": package.layer}],
     }
@@ -80,9 +73,7 @@ def _apt_packages(apt: str, distribution: str) -> Iterable[Component]:
         if not line.strip():
             continue
         if len(fields := line.split()) != 3:
-            raise Failed(
-                f"/etc/imgbuild/apt.txt:{number} in the image: expected a name, version and architecture"
-            )
+            raise Failed(f"/etc/imgbuild/apt.txt:{number} in the image: expected a name, version and architecture")
         name, release, arch = fields
         yield _component(name, release, _purl(f"deb/{distribution}", name, release, arch=arch))
 

@@ -13,9 +13,11 @@ import requests
 import urllib3
 
 from imgbuild.engine.credentials import DOCKER_HUB, credentials_for
-from imgbuild.engine.transfer import Denied, stall_seconds
+from imgbuild.engine.transfer import Denied
 from imgbuild.errors import Unavailable
+from imgbuild.network import root_cause
 from imgbuild.publish.transport import INSECURE_VARIABLE, open_session
+from imgbuild.settings import stall_seconds
 
 # Only manifests, configs and evidence come this way. The engine moves the layers.
 _LARGEST_REPLY = 32 << 20
@@ -66,9 +68,7 @@ class Session:
         if reply.status in (401, 403):
             raise self._denied(reply)
         if reply.status >= 300 and reply.status != 404:
-            raise Unavailable(
-                self._login.redact(f"{self._registry} refused a {method}: {reply.explanation()}")
-            )
+            raise Unavailable(self._login.redact(f"{self._registry} refused a {method}: {reply.explanation()}"))
         return reply
 
     def _find_root(self) -> str:
@@ -132,15 +132,11 @@ class Session:
             if len(body) > _LARGEST_REPLY:
                 raise Unavailable(f"{self._registry} sent over {_LARGEST_REPLY >> 20} MiB for a small file")
             if time.monotonic() > deadline:
-                raise Unavailable(
-                    f"{self._registry} has stalled: one reply took over {4 * self._seconds:g} s"
-                )
+                raise Unavailable(f"{self._registry} has stalled: one reply took over {4 * self._seconds:g} s")
         return bytes(body)
 
     def _unreachable(self, host: str, error: BaseException) -> Unavailable:
-        cause = error
-        while inner := cause.__cause__ or cause.__context__:
-            cause = inner
+        cause = root_cause(error)
         reason = self._login.redact(getattr(cause, "strerror", None) or str(cause))
         if isinstance(error, requests.exceptions.SSLError):
             return _NoTls(
@@ -174,9 +170,7 @@ class Session:
             grant = {"grant_type": "refresh_token", "refresh_token": self._login.identity_token}
             reply = self._send("POST", realm, data={**asked, **grant, "client_id": "imgbuild"})
         else:
-            reply = self._send(
-                "GET", realm, f"Basic {self._login.basic}" if self._login else "", params=asked
-            )
+            reply = self._send("GET", realm, f"Basic {self._login.basic}" if self._login else "", params=asked)
         if reply.status in (400, 401, 403):
             raise self._denied(reply)
         try:

@@ -7,7 +7,7 @@ from pathlib import Path
 from imgbuild.cell import Cell
 from imgbuild.compat.rules import require
 from imgbuild.errors import BadInput
-from imgbuild.files import shipped
+from imgbuild.files import shipped, unreadable
 from imgbuild.lock.store import inspect
 from imgbuild.matrix.select import Selection
 from imgbuild.pipeline.plan import plan
@@ -61,14 +61,10 @@ def survey(selection: Selection, folders: Sequence[Path] = (), *, ask_registry: 
     return entries
 
 
-def entry_for(
-    cell: Cell, inputs: str | None, reports: Sequence[Report], published: RemoteImage | None
-) -> Entry:
+def entry_for(cell: Cell, inputs: str | None, reports: Sequence[Report], published: RemoteImage | None) -> Entry:
     """Speaks of the published image; else of the last tested one, of the present inputs if there is one."""
     if published:
-        return Entry(
-            cell, proof_of(cell.id, published.key, reports), published.label("inputs") == inputs, published
-        )
+        return Entry(cell, proof_of(cell.id, published.key, reports), published.label("inputs") == inputs, published)
 
     def is_current(report: Report) -> bool:
         return inputs is not None and report.inputs == inputs
@@ -91,5 +87,5 @@ def read_folders(folders: Iterable[Path]) -> list[Report]:
             try:
                 reports.append(loads(path.read_bytes(), path))
             except OSError as error:
-                raise BadInput(f"cannot read {path}: {error.strerror}") from None
+                raise unreadable(path, error) from None
     return reports

@@ -57,6 +57,6 @@ def _load(path: Path) -> Report:
     try:
         return loads(path.read_bytes(), path)
     except OSError as error:
-        raise BadInput(f"cannot read {path}: {error.strerror}") from error
+        raise files.unreadable(path, error) from error
     except BadInput as error:
         raise BadInput(error.message, *(error.hints or ["remove that file, and test again"])) from error

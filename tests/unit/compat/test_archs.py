@@ -1,6 +1,7 @@
 import pytest
 
-from imgbuild.compat.archs import framework_archs, runs, serves
+from imgbuild.compat.archs import runs, serves
+from imgbuild.compat.builds import build_of
 
 
 @pytest.mark.parametrize(
@@ -41,5 +42,18 @@ def test_nvcc_and_the_framework_must_both_serve(cell, text, gpu, expected):
 
 
 def test_framework_archs(cell):
-    assert framework_archs(cell("cu132-torch2160")) == ("7.5", "8.0", "8.6", "9.0", "10.0", "12.0")
-    assert framework_archs(cell("cu121-cudnn8")) is None
+    assert build_of(cell("cu132-torch2160")).archs == ("7.5", "8.0", "8.6", "9.0", "10.0", "12.0")
+    assert build_of(cell("cu121-cudnn8")) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "native", "ptx"),
+    [
+        ("cu112-torch191", "3.5 5.0 6.0 6.1 7.0 7.5 8.0 8.6", "5.0"),
+        ("cu118-torch212", "3.5 5.0 6.0 6.1 7.0 7.5 8.0 8.6 8.9", "8.9"),
+        ("cu118-torch231", "3.5 5.0 6.0 6.1 7.0 7.5 8.0 8.6 8.9", "8.9"),
+    ],
+)
+def test_conda_builds_have_the_code_that_their_images_report(cell, text, native, ptx):
+    build = build_of(cell(text))
+    assert (build.archs, build.ptx) == (tuple(native.split()), (ptx,))

@@ -8,7 +8,6 @@ import pytest
 
 from imgbuild.cell import Extension
 from imgbuild.errors import BadInput, Unavailable
-from imgbuild.extensions import git_command
 from imgbuild.extensions.fetch import Pin, fetch, public_location
 from imgbuild.settings import Settings
 
@@ -33,9 +32,7 @@ def commit(write):
 
     def commit(name, files, submodules=None):
         submodules = submodules or {}
-        listing = "".join(
-            f'[submodule "{p}"]\npath = {p}\nurl = {url}\n' for p, (url, _) in submodules.items()
-        )
+        listing = "".join(f'[submodule "{p}"]\npath = {p}\nurl = {url}\n' for p, (url, _) in submodules.items())
         folder = write(files | ({".gitmodules": listing} if listing else {}), name)
         git(folder, "init", "-q")
         git(folder, "add", ".")
@@ -154,12 +151,12 @@ def test_a_refusal_neither_prompts_nor_shows_credentials(serve, login):
 
 
 @pytest.mark.parametrize("silent", [False, True])
-def test_a_dead_server_is_unavailable(dead_port, monkeypatch, silent):
+def test_a_dead_server_is_unavailable(dead_port, silent):
     if silent:
-        monkeypatch.setattr(git_command, "SILENCE", 0.5)
         dead_port.listen()
+    url = f"http://me:hunter2@127.0.0.1:{dead_port.getsockname()[1]}/ops.git"
     with pytest.raises(Unavailable, match="no answer" if silent else "connect") as raised:
-        get(f"http://me:hunter2@127.0.0.1:{dead_port.getsockname()[1]}/ops.git")
+        fetch(Extension("ops", "git", url), Settings(stall_seconds=0.5) if silent else Settings())
     assert "hunter2" not in str(raised.value)
 
 

@@ -19,8 +19,8 @@ LOCK = Lock(
     (
         Package("framework", "torch-index", "Some_Torch", "2.4.1+cu118", "cp312", SHA, "t-2.4.1+cu118.whl"),
         Package("python", "conda", "zlib", "1.3", "h0_1", SHA, "linux-64/zlib-1.3-h0_1.conda"),
-        Package("tools", "conda", "zlib", "1.3", "h0_1", SHA, "linux-64/zlib-1.3-h0_1.conda"),
-        Package("tools", "conda", "uv", "0.9", "h0_0", SHA, "linux-64/uv-0.9-h0_0.conda"),
+        Package("build", "conda", "zlib", "1.3", "h0_1", SHA, "linux-64/zlib-1.3-h0_1.conda"),
+        Package("build", "conda", "uv", "0.9", "h0_0", SHA, "linux-64/uv-0.9-h0_0.conda"),
         Package("nvcc", "deb", "libnvvm4", "11.8.89~11.8.0-5", "amd64", SHA, "pool/n/libnvvm4.deb"),
     ),
     (LockedExtension("raster", "git", "c" * 40), LockedExtension("scatter", "pypi", SHA, "2.1.2")),

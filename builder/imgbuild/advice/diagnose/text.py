@@ -7,6 +7,7 @@ from functools import partial
 from itertools import chain
 from typing import BinaryIO
 
+from imgbuild.decoding import wide_encoding
 from imgbuild.errors import BadInput
 
 BLOCK = 1 << 20
@@ -58,7 +59,7 @@ def _narrow_chunks(stream: BinaryIO, size: int) -> Iterator[bytes]:
         if head.startswith(magic):
             raise BadInput("the log is compressed", f"try: {tool} LOG | imgbuild diagnose")
     chunks: Iterator[bytes] = chain([head], iter(partial(stream.read, size), b""))
-    if encoding := _wide_encoding(head):
+    if encoding := wide_encoding(head) or _unmarked_utf16(head):
         chunks = (text.encode() for text in codecs.iterdecode(chunks, encoding, "replace"))
     # Elsewhere a carriage return only redraws a progress bar, and editors count no line for it.
     only_returns = b"\n" not in head and len(head) < BLOCK
@@ -66,11 +67,7 @@ def _narrow_chunks(stream: BinaryIO, size: int) -> Iterator[bytes]:
         yield (chunk.replace(b"\r", b"\n") if only_returns else chunk).replace(b"\0", b"")
 
 
-def _wide_encoding(head: bytes) -> str | None:
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
+def _unmarked_utf16(head: bytes) -> str | None:
     even, odd = head[:4096:2].count(0), head[1:4096:2].count(0)
     if abs(even - odd) * 8 > len(head[:4096]):
         return "utf-16-le" if odd > even else "utf-16-be"

@@ -16,10 +16,10 @@ from imgbuild.advice.resolve.package_pins import Misfit, misfits, on_pypi
 from imgbuild.cell import Extension
 from imgbuild.compat.versions import major
 from imgbuild.errors import BadInput
-from imgbuild.extensions.credentials import public_url
 from imgbuild.extensions.scan import scan
 from imgbuild.matrix import values
 from imgbuild.matrix.extensions import parse_source
+from imgbuild.redaction import public_url
 
 
 @dataclass
@@ -112,9 +112,7 @@ class _Packer:
             self._extension(item, str(folder))
         elif compiles_cuda(folder):
             found = scan(folder, self.cell)
-            self.cargo.warnings += [
-                str(replace(f, file=os.path.normpath(f"{shown}/{f.file}"))) for f in found
-            ]
+            self.cargo.warnings += [str(replace(f, file=os.path.normpath(f"{shown}/{f.file}"))) for f in found]
             self._extension(item, str(folder), fix_flags=any(f.cured_by_fix_flags for f in found))
         elif os.path.isfile(folder) or folder.suffix == ".whl":
             self._leave(item, "it is a file; a wheel with CUDA code for this cell can go under `extensions:`")
@@ -132,12 +130,8 @@ class _Packer:
 
     def _url(self, item: Dependency) -> None:
         address = public_url(item.url)
-        repository = canonicalize_name(
-            re.sub(r"(\.git)?(@[^:]*)?$", "", address.partition("#")[0]).split("/")[-1]
-        )
-        known = any(
-            facts.listed(s, n) for s in ("cuda_repositories", "compiled") for n in (item.name, repository)
-        )
+        repository = canonicalize_name(re.sub(r"(\.git)?(@[^:]*)?$", "", address.partition("#")[0]).split("/")[-1])
+        known = any(facts.listed(s, n) for s in ("cuda_repositories", "compiled") for n in (item.name, repository))
         if not address.startswith("git"):
             self._leave(item, f"a matrix takes no URL of a file; `pip install {address}` in the image")
         else:
@@ -158,9 +152,7 @@ class _Packer:
         compiled = facts.listed("compiled", item.name)
         named_for = tags.cuda_in(item.name)
         if named_for and not specs.allows_series(named_for, major(self.cell.cuda)):
-            self._leave(
-                item, f"it is built for another CUDA; add its build for {self.cell.cuda} to `packages:`"
-            )
+            self._leave(item, f"it is built for another CUDA; add its build for {self.cell.cuda} to `packages:`")
         elif not compiled and tags.cuda_in(item.build) and not item.conda and item.name != "xformers":
             self._leave(item, f"PyPI has no +{item.build} build")
         else:
@@ -181,12 +173,7 @@ class _Packer:
     def _range(self, item: Dependency) -> str:
         found = misfits([item], self.choice.best)
         capped = not specs.allows(item.spec, "9999")
-        if (
-            capped
-            and facts.listed("follow_torch", item.name)
-            and self.cell.torch
-            and self.choice.broken("torch")
-        ):
+        if capped and facts.listed("follow_torch", item.name) and self.cell.torch and self.choice.broken("torch"):
             found = [Misfit(item, "", "its releases follow torch's")]
         self.cargo.loosened += map(str, found)
         return found[0].instead if found else item.spec
@@ -194,9 +181,4 @@ class _Packer:
 
 def _is_conda_residue(item: Dependency, root: Path) -> bool:
     """`pip freeze` in a conda environment names the folder in which each package was once built."""
-    return bool(
-        item.path
-        and item.name
-        and not item.path.is_relative_to(root.parent)
-        and not os.path.exists(item.path)
-    )
+    return bool(item.path and item.name and not item.path.is_relative_to(root.parent) and not os.path.exists(item.path))

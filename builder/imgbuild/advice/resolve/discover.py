@@ -14,6 +14,7 @@ from imgbuild.advice.resolve.requirements import read_requirements
 from imgbuild.advice.resolve.setup_files import read_setup_cfg, read_setup_py
 from imgbuild.advice.resolve.source import Source
 from imgbuild.errors import BadInput
+from imgbuild.files import unreadable
 
 _FOLDERS = re.compile(
     r"\.?(?:conda|env|requirement|req|dep|install|setup|docker|config|script|tool|etc|devtools)[\w-]*", re.I
@@ -83,9 +84,7 @@ def _read_folder(root: Path) -> Reading:
     lists = _of_kind(top, read_requirements)
     # docker/requirements.txt and the like describe the project only where nothing else does.
     silent = not (top or environments or any(item.installed for item in packaging.dependencies))
-    nested = [
-        found for found in _of_kind(below, read_requirements) if silent or _in_list_folder(found.source)
-    ]
+    nested = [found for found in _of_kind(below, read_requirements) if silent or _in_list_folder(found.source)]
     main = _main(environments) + _main(lists or nested)
     reading = total([*(found.read(found.source) for found in main), packaging, _python_version(root)])
     others = [found for found in environments + lists + nested if found.source.name not in reading.files]
@@ -107,9 +106,7 @@ def _main(found: list[_Found]) -> list[_Found]:
     plain = [item for item in found if item.plain]
     usable = [item for item in found if not is_aside(item.source.path.stem)] or found
     # A file for Linux says more than the general one that it accompanies.
-    plain.sort(
-        key=lambda item: ("linux" not in item.source.path.stem.lower(), item.source.path.suffix == ".in")
-    )
+    plain.sort(key=lambda item: ("linux" not in item.source.path.stem.lower(), item.source.path.suffix == ".in"))
     return plain or (usable if len(usable) == 1 else [])
 
 
@@ -125,7 +122,7 @@ def _entries(folder: Path) -> list[Path]:
     try:
         return sorted(folder.iterdir())
     except OSError as error:
-        raise BadInput(f"cannot read {folder}: {error.strerror}") from error
+        raise unreadable(folder, error) from error
 
 
 def _subfolders(folder: Path, depth: int = 2) -> Iterator[Path]:

@@ -37,12 +37,12 @@ def read_poetry(toml: TomlFile) -> Reading:
 
 
 def _entries(toml: TomlFile, *keys: str) -> list[tuple[str, Table, Reading]]:
-    found = []
+    found: list[tuple[str, Table, Reading]] = []
     for key, value in toml.table("tool", "poetry", *keys).items():
         place = toml.place(key, ".".join(("tool", "poetry", *keys)))
         for entry in [{"version": value}] if isinstance(value, str) else tables(value):
             found.append((canonicalize_name(key), entry, _entry(toml, canonicalize_name(key), entry, place)))
-    return list(found)
+    return found
 
 
 def _extra_named(entry: Table) -> str | None:
@@ -55,9 +55,7 @@ def _extras(toml: TomlFile, main: list[tuple[str, Table, Reading]]) -> list[Opti
     options = []
     for extra, names in listed.items():
         members = {canonicalize_name(name) for name in strings(names)}
-        readings = [
-            item for name, entry, item in main if name in members and _extra_named(entry) in (None, extra)
-        ]
+        readings = [item for name, entry, item in main if name in members and _extra_named(entry) in (None, extra)]
         options.append(Option(extra, f"`{extra}` in {toml.source.name}", total(readings)))
     return options
 
@@ -88,8 +86,7 @@ def _entry(toml: TomlFile, name: str, entry: Table, place: Place) -> Reading:
 def _marker(entry: Table) -> str:
     # Which extra is asked for is settled by the option that holds the entry.
     markers = [
-        re.sub(r"extra\s*[=!]=\s*\S+[\"']", "os_name == 'posix'", text)
-        for text in strings(entry.get("markers"))
+        re.sub(r"extra\s*[=!]=\s*\S+[\"']", "os_name == 'posix'", text) for text in strings(entry.get("markers"))
     ]
     markers += [f"sys_platform == {platform.lower()!r}" for platform in strings(entry.get("platform"))]
     for text in strings(entry.get("python")):
@@ -99,9 +96,5 @@ def _marker(entry: Table) -> str:
 
 
 def _source(toml: TomlFile, name: object) -> tuple[Link, ...]:
-    sources = [
-        source for source in tables(toml.table("tool", "poetry").get("source")) if source.get("name") == name
-    ]
-    return tuple(
-        Link("index", url, toml.place(url)) for source in sources for url in strings(source.get("url"))
-    )
+    sources = [source for source in tables(toml.table("tool", "poetry").get("source")) if source.get("name") == name]
+    return tuple(Link("index", url, toml.place(url)) for source in sources for url in strings(source.get("url")))

@@ -15,7 +15,7 @@ from packaging.utils import canonicalize_name
 
 from imgbuild.advice.resolve import specs
 from imgbuild.advice.resolve.model import Dependency, Place, Reading, ever_applies, unread
-from imgbuild.extensions.credentials import public_url
+from imgbuild.redaction import public_url
 
 MAX_LENGTH = 4000
 
@@ -60,9 +60,7 @@ def _named(body: str, place: Place) -> list[Dependency]:
             raise ValueError(body)
         written = match["range"] or ""
         spec, build = specs.parse(written), specs.local_version(written)
-        found.append(
-            Dependency(canonicalize_name(match["name"]), place, spec, build, _extras(match["extras"]))
-        )
+        found.append(Dependency(canonicalize_name(match["name"]), place, spec, build, _extras(match["extras"])))
         position = match.end()
     # Several bare words are prose, unless they are a torch install line.
     if len(found) > 1 and not any(item.spec for item in found) and found[0].name != "torch":

@@ -1,20 +1,14 @@
 """A project's file: its text, and its name in messages."""
 
-import codecs
 import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from imgbuild.advice.resolve.model import Place
+from imgbuild.decoding import wide_encoding
 from imgbuild.errors import BadInput
 
 MAX_BYTES = 4_000_000
-
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 @dataclass(frozen=True)
@@ -52,9 +46,8 @@ class Source:
 
 
 def _encoding(data: bytes) -> str:
-    for bom, encoding in _BOMS:
-        if data.startswith(bom):
-            return encoding
+    if encoding := wide_encoding(data):
+        return encoding
     if data[1:2] == data[3:4] == b"\0":
         return "utf-16-le"
     return "utf-16-be" if data[:1] == data[2:3] == b"\0" else "utf-8"

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from imgbuild.advice.resolve import facts
-from imgbuild.compat import catalog
-from imgbuild.compat.drivers import driver_floor, driver_problem, toolkit_driver
+from imgbuild.compat.drivers import driver_floor, parse_driver, toolkit_driver
 from imgbuild.compat.gpus import Gpu, find_gpu
 from imgbuild.compat.host import HostGpu, HostGpus, host_gpus
 from imgbuild.compat.versions import numbers, older
@@ -39,8 +38,7 @@ def _first_driver(gpu: Gpu) -> str:
 def find_target(names: list[str], driver: str | None) -> Target:
     gpus = tuple(map(find_gpu, names))
     if driver is not None:
-        driver_problem(catalog.candidates()[0], driver)  # refuses what is not a version
-        driver = driver.strip().lstrip("rR")
+        driver = parse_driver(driver)
     host = HostGpus() if gpus and driver else host_gpus()
     notes, warnings = [], []
     if not gpus and host.gpus:
@@ -50,9 +48,7 @@ def find_target(names: list[str], driver: str | None) -> Target:
         driver = host.driver
         notes.append(f"this host's driver is {driver}")
     if not gpus:
-        warnings.append(
-            f"no GPU was given or found ({host.problem}), so the choice follows the pins alone; pass --gpu"
-        )
+        warnings.append(f"no GPU was given or found ({host.problem}), so the choice follows the pins alone; pass --gpu")
     elif not names and host.problem:
         warnings.append(host.problem)
     return Target(tuple(dict.fromkeys(gpus)), driver, tuple(notes), tuple(warnings))

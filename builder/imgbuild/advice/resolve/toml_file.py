@@ -1,18 +1,13 @@
 """A TOML file, with the line numbers that tomllib does not keep."""
 
 import re
-import sys
 from dataclasses import dataclass
 from typing import Any
 
 from imgbuild.advice.resolve.model import Place
 from imgbuild.advice.resolve.source import Source
+from imgbuild.decoding import parse_toml
 from imgbuild.errors import BadInput
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 Table = dict[str, Any]
 
@@ -43,8 +38,8 @@ class TomlFile:
 def load_toml(source: Source) -> TomlFile:
     text = source.text()
     try:
-        return TomlFile(source, text, tomllib.loads(text))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        return TomlFile(source, text, parse_toml(text))
+    except ValueError as error:
         line = re.search(r"at line (\d+)", str(error))
         raise BadInput(f"{source.place(int(line[1]) if line else 0)}: not valid TOML", str(error)) from error
 

@@ -60,9 +60,8 @@ def rows(engine: Engine, repository: str | None) -> Iterator[Row]:
     own = measure.image(engine, planned.image)
     yield row("cold build without the smoke test, to the baseline's", cold.seconds, by_hand)
     yield row("the same, to the floor", cold.seconds, floor)
-    yield row(
-        "`import torch` in a new container, to the baseline's", *measure.import_torch(engine, [own, baseline])
-    )
+    first, second = measure.import_torch(engine, [own, baseline])
+    yield row("`import torch` in a new container, to the baseline's", first, second)
     yield row("image size, to the baseline's", own.size_bytes / 1e9, baseline.size_bytes / 1e9, "GB")
     images.remove(engine, baseline)
     engine.api.prune_builds()

@@ -34,6 +34,7 @@ class SmallBuild:
             [sys.executable, __file__, self.base, "tools" * self.tools, *words],
             cwd=self.folder,
             env=os.environ | (env or {}),
+            stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,

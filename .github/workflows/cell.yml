@@ -40,6 +40,11 @@ jobs:
           password: ${{ github.token }}
       - name: Build and smoke-test
         run: imgbuild build --cell "$CELL"
+      - uses: actions/upload-artifact@b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6.0.0
+        if: failure()
+        with:
+          name: log-${{ inputs.cell }}
+          path: ~/.local/share/imgbuild/logs
       - name: Push the candidate
         id: push
         run: imgbuild push --candidate --cell "$CELL"

@@ -72,6 +72,9 @@ def layout(cell: Expected) -> str:
     require(not compiler.is_symlink(), f"{compiler} is a link, from which CMake finds no toolkit")
     for what, path in (("CUDACXX", _variable("CUDACXX")), ("the nvcc on PATH", shutil.which("nvcc"))):
         require(path and Path(path).resolve() == compiler.resolve(), f"{what} is {path}, not {compiler}")
+    # Slurm scripts, ssh and tmux start one, and Debian's /etc/profile sets a PATH of its own.
+    at_login = shell.run("bash", "-lc", "command -v nvcc python; true").split()
+    require(at_login[-2:] == [shutil.which("nvcc"), shutil.which("python")], "a login shell loses nvcc or python")
     if cell.framework == "torch":
         _variable("CMAKE_PREFIX_PATH")
     return f"the usual layout in {home}, where CUDA_HOME, CUDACXX and PATH lead"

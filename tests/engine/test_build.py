@@ -148,6 +148,42 @@ def test_two_at_once_build_the_cell_once(small):
     assert "waiting for another imgbuild" in second.stderr
 
 
+def test_ctrl_c_ends_the_wait_for_another_imgbuild(small):
+    build = small("RUN sleep 30")
+    first = build.start("--no-test")
+    read_until(first, "sleep 30")
+    second = build.start("--no-test")
+    read_until(second, "waiting for another")
+    refused = imgbuild("prune", "--dry-run")
+    assert (refused.returncode, "is building" in refused.stderr) == (1, True)
+    for process, seconds in ((second, 5), (first, 25)):
+        process.send_signal(signal.SIGINT)
+        assert finish(process, seconds).returncode == 130
+
+
+def test_an_image_built_on_top_of_a_cell_is_not_taken_for_it(small, engine):
+    build = small()
+    build.run("--no-test")
+    container = engine.api.create_container(f"{build.repository}:{CELL}", "true")
+    on_top = engine.api.commit(container, f"{build.repository}-app", CELL, changes="ENV MINE=1")["Id"]
+    engine.api.remove_container(container)
+    build.remove()
+    try:
+        assert json.loads(build.run("--no-test", "--json").stdout)[0]["status"] == "built"
+        assert "MINE=1" not in images.find(engine, f"{build.repository}:{CELL}").env
+    finally:
+        images.remove(engine, on_top)
+
+
+def test_run_passes_variables_on_and_warns_of_an_image_that_failed(small):
+    build = small()
+    build.run("--no-test")
+    assert build.run(command="test").returncode == 1
+    words = ["--env", "A=b c", "--env", "KEPT", "--", "sh", "-c", 'echo "$A,$KEPT,$CUDA_VISIBLE_DEVICES,$OTHER"']
+    done = build.run(*words, command="run", env={"KEPT": "1", "CUDA_VISIBLE_DEVICES": "2", "OTHER": "3"})
+    assert (done.stdout, "failed its last smoke test" in done.stderr) == ("b c,1,2,\n", True)
+
+
 def test_a_killed_engine_is_exit_3_and_the_build_resumes(own_engine, tmp_path):
     build = on_own_engine(own_engine, tmp_path, "RUN sleep 4.25")
     process = build.start("--no-test")

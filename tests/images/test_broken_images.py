@@ -123,6 +123,7 @@ CASES = {
     "stubs at run time": Case("stubs", "export LD_LIBRARY_PATH=$lib/stubs", "programs would load stubs"),
     "stubs in ldconfig": Case("stubs", "/sbin/ldconfig -X $lib/stubs", "ldconfig knows the stub"),
     "no CUDA_HOME": Case("layout", "unset CUDA_HOME", "CUDA_HOME is not set"),
+    "PATH lost at login": Case("layout", "rm /etc/profile.d/imgbuild.sh", "a login shell loses nvcc"),
     "no lib64": Case("layout", "rm -r $lib", "lib64/libcudart.so is missing"),
     "another gcc on PATH": Case(
         "compiler",

@@ -84,7 +84,7 @@ def test_a_cpu_only_result_is_refused_and_old_flags_are_pointed_out(project):
     )
     done = project.imgbuild("wheel", "--cell", "cu121-torch241", "./plain", "--out", "out", expect=1)
     assert "CPU-only" in done.stderr and "setup.py:2" in done.stderr
-    assert not (project.folder / "out").exists()
+    assert list((project.folder / "out").iterdir()) == []
 
 
 def test_a_framework_is_built_from_git_with_nested_submodules_and_its_companion_against_it(project):

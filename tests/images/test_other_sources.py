@@ -7,7 +7,6 @@ import threading
 import pytest
 from engines import cannot_run
 from indexes import Indexes
-from registries import docker_login, make_own_registry, own_registry  # noqa: F401
 from workspaces import checks
 
 from imgbuild.cell import DEFAULT_BASE
@@ -15,6 +14,7 @@ from imgbuild.engine import buildkit, images, transfer
 from imgbuild.engine.base import ensure_base
 from imgbuild.pipeline.export import archive
 
+pytest_plugins = ["registries"]
 pytestmark = pytest.mark.slow
 
 VERSIONS = "import torch, torchvision, torchaudio; print(torch.__version__, torchvision.__version__)"

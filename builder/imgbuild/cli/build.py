@@ -70,19 +70,20 @@ def run_builds(selection: Selection, options: Options, *, no_cache: bool = False
     from imgbuild.pipeline.image import Session
 
     outcomes = {cell.id: refusal for cell in selection.cells if (refusal := _refusal(selection, cell))}
+    by_id = {cell.id: cell for cell in selection.cells}
+    for refused in outcomes.values():
+        _explain(by_id[refused.cell], refused)
     if possible := [cell for cell in selection.cells if cell.id not in outcomes]:
         engine = connect()
-        with (
-            github.group(f"build {' '.join(cell.id for cell in possible)}"),
-            watching(len(possible)) as watcher,
-        ):
+        with github.group(f"build {' '.join(cell.id for cell in possible)}"), watching(len(possible)) as watcher:
             session = Session(engine, selection.settings, watcher, no_cache)
             for outcome in build_cells(session, selection, possible, options):
                 outcomes[outcome.cell] = outcome
-    ordered = [outcomes[cell.id] for cell in selection.cells]
-    for cell, outcome in zip(selection.cells, ordered, strict=True):
-        _explain(cell, outcome)
-    return ordered
+                if len(outcomes) < len(by_id):
+                    _explain(by_id[outcome.cell], outcome)
+        # The last one is told outside the fold of a CI log.
+        _explain(by_id[outcome.cell], outcome)
+    return [outcomes[cell] for cell in by_id]
 
 
 def exit_code(outcomes: Sequence[Outcome]) -> int:

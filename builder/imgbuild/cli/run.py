@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from imgbuild.cli.options import (
+    AllOption,
     CellsOption,
     GpuOption,
     MatrixOption,
@@ -17,7 +19,7 @@ from imgbuild.cli.options import (
     UnknownOption,
 )
 from imgbuild.cli.output import say, warn
-from imgbuild.errors import Failed, ImgbuildError
+from imgbuild.errors import BadInput, ImgbuildError
 
 if TYPE_CHECKING:
     from imgbuild.engine.connect import Engine
@@ -29,10 +31,16 @@ def run(
     command: Annotated[list[str] | None, typer.Argument(help="After --. Default: bash.")] = None,
     matrix: MatrixOption = None,
     cells: CellsOption = None,
+    every: AllOption = False,
+    variables: Annotated[
+        list[str] | None,
+        typer.Option("--env", "-e", metavar="NAME[=VALUE]", help="Set a variable, or pass yours on. Repeatable."),
+    ] = None,
     gpu: GpuOption = None,
     pull: PullOption = None,
     repository: RepositoryOption = None,
     allow_unknown: UnknownOption = False,
+    as_json: Annotated[bool, typer.Option("--json", hidden=True)] = False,  # the output is the command's own
 ) -> None:
     """Run a command in a cell: in this folder, as you, with the GPUs if there are any."""
     from imgbuild.engine.connect import connect
@@ -40,23 +48,37 @@ def run(
     from imgbuild.engine.gpus import gpu_access
     from imgbuild.matrix.select import select
     from imgbuild.pipeline.plan import plan
+    from imgbuild.pipeline.smoke import require_gpu
 
     selection = select(
-        matrix=matrix, cells=cells, gpu=gpu, pull=pull, repository=repository, allow_unknown=allow_unknown
+        matrix=matrix, cells=cells, every=every, gpu=gpu, pull=pull, repository=repository, allow_unknown=allow_unknown
     )
+    environment = _environment(variables or ())
     planned = plan(selection, selection.only(), notify=say)
     engine = connect()
-    access = gpu_access(engine)
-    if selection.settings.gpu == "require" and not access:
-        raise Failed(f"a GPU is required, and there is none: {access.reason}")
+    require_gpu(engine, selection.settings.gpu)
     image = _local_or_pulled(engine, selection, planned) or _built(selection)
-    gpus = bool(access) and selection.settings.gpu != "skip"
-    raise typer.Exit(run_attached(engine, image, command or ["bash"], folder=Path.cwd(), gpus=gpus))
+    gpus = selection.settings.gpu != "skip" and bool(gpu_access(engine))
+    raise typer.Exit(run_attached(engine, image, command or ["bash"], folder=Path.cwd(), gpus=gpus, env=environment))
+
+
+def _environment(variables: Sequence[str]) -> dict[str, str]:
+    from imgbuild.lock.mirrors import proxies
+
+    found = proxies()
+    # On a shared machine, the first says which GPUs are the caller's.
+    for name, equals, value in (text.partition("=") for text in ("CUDA_VISIBLE_DEVICES", *variables)):
+        if not name:
+            raise BadInput("--env has no name", "expected NAME or NAME=VALUE")
+        if equals or name in os.environ:
+            found[name] = value if equals else os.environ[name]
+    return found
 
 
 def _local_or_pulled(engine: Engine, selection: Selection, plan: Plan) -> str | None:
     from imgbuild.cli.publish import progress
     from imgbuild.pipeline.local import local_image
+    from imgbuild.pipeline.smoke import known_failure
     from imgbuild.publish.pull import pull_cell
     from imgbuild.settings import is_local
 
@@ -70,6 +92,8 @@ def _local_or_pulled(engine: Engine, selection: Selection, plan: Plan) -> str | 
                 raise
             warn(f"{error.message}; building the cell instead")
         image = local_image(engine, plan)
+    if image and (failure := known_failure(plan.cell, image)):
+        warn(failure)
     return image.id if image else None
 
 
@@ -77,7 +101,7 @@ def _built(selection: Selection) -> str:
     from imgbuild.cli.build import exit_code, run_builds
     from imgbuild.pipeline.build import Options
 
-    (outcome,) = run_builds(replace(selection, settings=replace(selection.settings, gpu="auto")), Options())
+    (outcome,) = run_builds(selection, Options())
     if not outcome.image:
         raise typer.Exit(exit_code([outcome]))
     return outcome.image

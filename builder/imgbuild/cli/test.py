@@ -42,25 +42,27 @@ def test(
 
     flags = {"gpu": gpu, "pull": pull, "repository": repository, "allow_unknown": allow_unknown}
     selection = select(matrix=matrix, cells=cells, every=every, default_all=False, **flags)
+    if image == "":
+        raise BadInput("--image is empty")
     if image and len(selection.cells) > 1:
         raise BadInput("--image is one image, so it goes with one cell")
     engine = connect()
     with github.group("smoke test"), watching(len(selection.cells)) as watcher:
         session = Session(engine, selection.settings, watcher)
         subjects = find_subjects(session, selection, image)
-        results = [(subject.reference, test_subject(session, subject)) for subject in subjects]
+        results = [(subject, test_subject(session, subject)) for subject in subjects]
     rows = []
-    for cell, (reference, report) in zip(selection.cells, results, strict=True):
+    for subject, report in results:
         if lines := failure_lines(report, selection.settings.gpu):
             say("\n  ".join([f"{report.cell}: the smoke test failed", *lines]))
-            say_diagnosis("\n".join(check.detail for check in report.failures).encode(), cell)
+            say_diagnosis("\n".join(check.detail for check in report.failures).encode(), subject.cell)
         statuses = [check.status for check in report.checks]
         counts = [str(statuses.count(status)) for status in ("passed", "failed", "skipped")]
-        rows.append([report.cell, *counts, "yes" if report.gpu_verified else "no", reference])
+        rows.append([report.cell, *counts, "yes" if report.gpu_verified else "no", subject.reference])
     header = ("cell", "passed", "failed", "skipped", "verified on a GPU", "image")
     github.summary("imgbuild test", header, rows)
     if as_json:
-        print_json([report.summary(reference) for reference, report in results])
+        print_json([report.summary(one.reference) | {"current": one.plan is not None} for one, report in results])
     else:
         print(table(header, rows))
     raise typer.Exit(0 if all(report.satisfies(selection.settings.gpu) for _, report in results) else 1)

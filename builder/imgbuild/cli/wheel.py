@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from imgbuild.cli.options import CellsOption, JsonOption, MatrixOption, PullOption, UnknownOption
+from imgbuild.cli.options import AllOption, CellsOption, JsonOption, MatrixOption, PullOption, UnknownOption
 from imgbuild.cli.output import print_json, say
 
 
@@ -15,6 +15,7 @@ def wheel(
     out: Annotated[Path, typer.Option("--out", metavar="DIR", help="Where the wheel goes.")] = Path("dist"),
     matrix: MatrixOption = None,
     cells: CellsOption = None,
+    every: AllOption = False,
     archs: Annotated[
         list[str] | None,
         typer.Option("--arch", metavar="8.6", help="Not the cell's architectures. Repeatable."),
@@ -36,7 +37,7 @@ def wheel(
     from imgbuild.pipeline.image import Session
     from imgbuild.pipeline.wheel import build_wheel, wheel_plan
 
-    selection = select(matrix=matrix, cells=cells, pull=pull, allow_unknown=allow_unknown)
+    selection = select(matrix=matrix, cells=cells, every=every, pull=pull, allow_unknown=allow_unknown)
     extension = replace(parse_source(source, Path.cwd()), fix_flags=fix_flags)
     plan = wheel_plan(selection, selection.only(), extension, archs or (), say)
     engine = connect()

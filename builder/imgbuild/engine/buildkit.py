@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import IO, Any
 
 from imgbuild.engine.connect import PLATFORM, Engine, connect_to
-from imgbuild.engine.failures import engine_lost, redact, translated
+from imgbuild.engine.failures import engine_lost, translated
 from imgbuild.engine.trace import Event, TextTrace, from_buildx, from_protobuf
 from imgbuild.errors import Failed, ImgbuildError, Unavailable
+from imgbuild.redaction import redact
 
 OnEvent = Callable[[Event], None]
 
@@ -29,8 +30,8 @@ class BuildFailed(Failed):
 class Build:
     context: IO[bytes]  # a GNU-format tar: the engine takes a pax one for the Dockerfile itself
     arguments: Mapping[str, str] = field(default_factory=dict)
-    target: str | None = None
     no_cache: bool = False
+    network: str | None = None  # in place of what the engine needs by itself
 
 
 def build(engine: Engine, job: Build, on_event: OnEvent, cancel: threading.Event) -> str:
@@ -56,16 +57,15 @@ def _through_api(engine: Engine, job: Build, on_event: OnEvent, cancel: threadin
 
     with translated("building"), api, _when(cancel, stop):
         stream: Iterator[dict[str, Any]] = api.build(
-            fileobj=job.context,  # type: ignore[arg-type]
+            fileobj=job.context,
             custom_context=True,
             decode=True,
             timeout=None,
             forcerm=True,
             platform=PLATFORM,
             buildargs=dict(job.arguments),
-            target=job.target,
             nocache=job.no_cache,
-            network_mode=engine.network_mode,
+            network_mode=job.network or engine.network_mode,
         )
         for message in stream:
             if cancel.is_set() and engine.podman:
@@ -92,8 +92,9 @@ def _through_buildx(engine: Engine, job: Build, on_event: OnEvent, cancel: threa
         command += [f"--platform={PLATFORM}", f"--iidfile={id_file}"]
         # Their values go in the environment, where a proxy's password does not show.
         command += [f"--build-arg={name}" for name in job.arguments]
-        command += ["--no-cache"] * job.no_cache + [f"--target={job.target}"] * bool(job.target)
-        command += [f"--network={engine.network_mode}"] * bool(engine.network_mode)
+        command += ["--no-cache"] * job.no_cache
+        if network := job.network or engine.network_mode:
+            command.append(f"--network={network}")
         environment = engine.cli_env() | dict(job.arguments)
         process = subprocess.Popen(
             [*command, "-"], stdin=job.context, stderr=subprocess.PIPE, env=environment

@@ -8,13 +8,19 @@ from imgbuild.engine.connect import Engine
 from imgbuild.engine.failures import translated
 from imgbuild.engine.images import Image
 
-# Every step of the templates names one of these.
-_OURS = re.compile(r"/imgbuild/|/layer/|\[(tools|nvcc|toolchain|cell|wheel) +\d+/\d+\]")
+# Most steps of the templates name /imgbuild/. An uploaded context has a random name, so no later build can use it.
+_OURS = re.compile(
+    r"/imgbuild/|/layer/(nvcc-|build-extension)|http://build-context-|^copy /context /$"
+    r"|for name in gcc cc; do ln -sf /usr/bin/gcc-|cd /usr/local/cuda && mkdir -p targets/x86_64-linux && ln -s lib64"
+    r"|-c echo (/usr/local/cuda/lib64 > /etc/ld.so.conf.d/cuda|/opt/python/lib > /etc/ld.so.conf.d/zz-python).conf"
+)
+_COPY = re.compile(r"^fileop target$|\] COPY ")
 
 
 def last_step_sets(engine: Engine, image: Image, label: str) -> bool:
     with translated(f"reading the history of {image.id}"):
-        return label in engine.api.history(image.id)[0]["CreatedBy"]
+        newest = engine.api.history(image.id)[0]  # type: ignore[no-untyped-call]
+        return label in newest["CreatedBy"]
 
 
 def prune_cache(engine: Engine) -> int:
@@ -35,13 +41,19 @@ def prune_cache(engine: Engine) -> int:
 
 
 def _unused(records: list[dict[str, Any]]) -> set[str]:
-    ours = {record["ID"] for record in records if _OURS.search(record.get("Description") or "")}
-    # The templates' short shell steps have no mark of their own, but stand on a step that has.
-    while (
-        children := {r["ID"] for r in records if ours & {r.get("Parent"), *(r.get("Parents") or ())}} - ours
-    ):
-        ours |= children
+    def matching(pattern: re.Pattern[str]) -> set[str]:
+        return {record["ID"] for record in records if pattern.search(record.get("Description") or "")}
+
+    ours, copies = matching(_OURS), matching(_COPY)
+    # A COPY has no mark of its own. It is ours if one of our steps stands on it.
+    while below := {parent for r in records if r["ID"] in ours for parent in _parents(r)} & copies - ours:
+        ours |= below
     return {r["ID"] for r in records if r["ID"] in ours and not r.get("InUse") and not r.get("Shared")}
+
+
+def _parents(record: dict[str, Any]) -> list[str]:
+    """Some releases of Docker spell the key with a space."""
+    return [record.get("Parent", ""), *(record.get("Parents") or record.get(" Parents") or ())]
 
 
 def _prune(engine: Engine, ids: set[str]) -> dict[str, Any]:

@@ -16,9 +16,10 @@ from docker.errors import APIError, NotFound
 from docker.utils import parse_repository_tag
 
 from imgbuild.engine.connect import PLATFORM, Engine
-from imgbuild.engine.failures import cause, redact, refusal, translated
+from imgbuild.engine.failures import cause, refusal, translated
 from imgbuild.engine.leftovers import temporary_container
 from imgbuild.errors import BadInput, Failed, ImgbuildError
+from imgbuild.redaction import redact
 
 _RUN_SETTINGS = ("Env", "Entrypoint", "Cmd", "User", "WorkingDir", "Volumes")
 _MOST_LINKS = 16
@@ -35,6 +36,7 @@ class Image:
     key: str  # 64 hex digits; the same wherever the same files run with the same settings
     env: tuple[str, ...] = ()  # NAME=value
     platform: str = PLATFORM
+    created: str = ""  # ISO 8601
 
 
 def find(engine: Engine, reference: str) -> Image | None:
@@ -94,11 +96,7 @@ def read_file(engine: Engine, image: str | Image, path: str) -> bytes | None:
             try:
                 chunks, status = engine.api.get_archive(container, path)
             except APIError as error:
-                if (
-                    isinstance(error, NotFound)
-                    or "not a directory" in cause(error)
-                    or "links" in cause(error)
-                ):
+                if isinstance(error, NotFound) or "not a directory" in cause(error) or "links" in cause(error):
                     return None
                 raise
             if status and status["mode"] >> 31:  # Go's mode bit for a directory
@@ -108,9 +106,7 @@ def read_file(engine: Engine, image: str | Image, path: str) -> bytes | None:
                 if member is None or not member.issym():
                     content = member and archive.extractfile(member)
                     return content.read() if content else None
-            path = (status or {}).get("linkTarget") or posixpath.join(
-                posixpath.dirname(path), member.linkname
-            )
+            path = (status or {}).get("linkTarget") or posixpath.join(posixpath.dirname(path), member.linkname)
     return None
 
 
@@ -195,5 +191,6 @@ def _image(details: Mapping[str, Any], size: int) -> Image:
         diff_ids=diff_ids,
         key=content_key(diff_ids, config),
         env=tuple(config.get("Env") or ()),
+        created=details.get("Created") or "",
         platform=f"{details.get('Os')}/{details.get('Architecture')}",
     )

@@ -2,24 +2,21 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent import futures
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from imgbuild.cell import DEFAULT_BASE, Cell
-from imgbuild.engine import images
+from imgbuild.cell import Cell
 from imgbuild.engine.images import Image
-from imgbuild.engine.turns import turn
 from imgbuild.errors import Failed, ImgbuildError
-from imgbuild.files import cache_dir
 from imgbuild.matrix.select import Selection
 from imgbuild.pipeline import room
-from imgbuild.pipeline.image import Session, base_for, build_image, open_log
-from imgbuild.pipeline.local import give_tags, local_image, take_tags
+from imgbuild.pipeline.image import Session, base_for, build_image, building, open_log
+from imgbuild.pipeline.local import give_tags, local_image, stands_on, take_tags
+from imgbuild.pipeline.parallel import side_by_side
 from imgbuild.pipeline.plan import Plan, plan
 from imgbuild.pipeline.progress import Log
-from imgbuild.pipeline.smoke import failure_lines, run_smoke_test, standing_report
+from imgbuild.pipeline.smoke import failure_lines, known_failure, require_gpu, run_smoke_test, standing_report
 
 
 @dataclass(frozen=True)
@@ -45,6 +42,7 @@ def build_cells(
     session: Session, selection: Selection, cells: Sequence[Cell], options: Options
 ) -> Iterator[Outcome]:
     """In the order in which they end. One that fails does not stop the rest."""
+    require_gpu(session.engine, session.settings.gpu)
     jobs = session.settings.jobs or room.default_jobs(session.engine)
     if options.check_disk and len(cells) > 1:
         _warn_of_disk(session, cells)
@@ -55,17 +53,7 @@ def build_cells(
 
         return _timed(cell, lambda: build_plan(session, plan(selection, cell, notify=notify), options))
 
-    pool = futures.ThreadPoolExecutor(jobs)
-    started = [pool.submit(work, cell) for cell in cells]
-    try:
-        for future in futures.as_completed(started):
-            yield future.result()
-    except BaseException:
-        session.cancel.set()
-        pool.shutdown(wait=False, cancel_futures=True)
-        futures.wait([future for future in started if future.running()], timeout=20)
-        raise
-    pool.shutdown()
+    yield from side_by_side(work, cells, jobs, session.cancel)
 
 
 def _timed(cell: Cell, work: Callable[[], Outcome]) -> Outcome:
@@ -80,17 +68,16 @@ def _timed(cell: Cell, work: Callable[[], Outcome]) -> Outcome:
 
 
 def build_plan(session: Session, plan: Plan, options: Options) -> Outcome:
-    def waiting() -> None:
-        session.watcher.note(plan.cell.id, "waiting for another imgbuild that builds this cell")
-
-    with turn(cache_dir() / "builds" / f"{plan.inputs}.lock", waiting):
+    with building(session, plan):
         image, base = _current(session, plan)
         report = image and standing_report(session, plan.cell, image)
         if image and (report or not options.test):
+            if failure := known_failure(plan.cell, image):
+                session.watcher.warning(plan.cell.id, failure)
             give_tags(session.engine, plan, image, tested=bool(report))
             return Outcome(plan.cell.id, "unchanged", plan.image, 0, image.size_bytes, bool(report))
         if not image and options.check_disk:
-            room.require_disk(session.engine, plan.cell)
+            room.require_disk(session.engine, plan.cell, no_cache=session.no_cache)
         with open_log(session, plan) as log:
             try:
                 built = image or build_image(session, plan, base or base_for(session, plan), log)
@@ -103,17 +90,10 @@ def build_plan(session: Session, plan: Plan, options: Options) -> Outcome:
 def _current(session: Session, plan: Plan) -> tuple[Image | None, str | None]:
     """The image that needs no building, if there is one, and the base where it had to be looked at."""
     image = None if session.no_cache else local_image(session.engine, plan)
-    if not image:
-        return None, None
-    base = base_for(session, plan) if session.settings.pull == "always" else None
-    # The input hash holds the base's name alone, and a user's own base may have changed under that name.
-    below = (
-        images.find(session.engine, base or plan.cell.base)
-        if base or plan.cell.base != DEFAULT_BASE
-        else None
-    )
-    stands_on_it = not below or image.diff_ids[: len(below.diff_ids)] == below.diff_ids
-    return (image if stands_on_it else None), base
+    if not image or session.settings.pull != "always":
+        return image, None
+    base = base_for(session, plan)
+    return (image if stands_on(session.engine, image, base) else None), base
 
 
 def _test_and_tag(session: Session, plan: Plan, image: Image, options: Options, log: Log) -> Outcome:
@@ -124,7 +104,8 @@ def _test_and_tag(session: Session, plan: Plan, image: Image, options: Options, 
         for line in lines:
             log.write(line)
         if lines:
-            if not report.passed:
+            # A GPU that is busy or out of memory must not cost an image its tags.
+            if not all(check.needs_gpu for check in report.failures):
                 take_tags(session.engine, plan, image)
             hint = f"the image got no tag; its id is {image.id.removeprefix('sha256:')[:12]}"
             raise Failed(

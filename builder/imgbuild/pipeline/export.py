@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shlex
 import shutil
 import tarfile
@@ -26,6 +27,7 @@ from imgbuild.settings import Settings
 Files = Mapping[str, bytes | Path]
 
 _MARK = b"# Rendered by imgbuild."
+_OWN_NAMES = {"Dockerfile", ".gitignore", "bin", "host", "layers", "tools"}
 # A fixed time keeps a context, and with it the engine's cache, the same. A wheel cannot hold one before 1980.
 _MTIME = 946684800
 
@@ -51,14 +53,13 @@ def export(
 ) -> Path:
     """Writes `out`/<id>/, whole or not at all."""
     folder = out / plan.cell.id
-    dockerfile = folder / "Dockerfile"
-    rendered = dockerfile.is_file() and _MARK in dockerfile.read_bytes()
-    if folder.exists() and not rendered and (folder.is_file() or any(folder.iterdir())):
-        raise BadInput(f"{folder} exists, and imgbuild did not render it", "choose another --out")
+    _require_ours(folder)
     files = dict(gather(plan, selection.settings))
     if plan.cell.base == DEFAULT_BASE and selection.settings.pull == "never":
         lines = (f"ARG BASE={base}\n".encode() for base in (DEFAULT_BASE, _bootstrapped(selection, notify)))
         files["Dockerfile"] = plan.context.files["Dockerfile"].replace(next(lines), next(lines), 1)
+    if re.search(rb"://[^/\s]*@", _host_files(find_mirrors(selection.settings))["host/env"]):
+        notify(f"warning: {folder / 'host/env'} holds a mirror's login")
     files[".gitignore"] = b"# The host's mirrors, which may hold a password.\nhost/\n"
     try:
         out.mkdir(parents=True, exist_ok=True)
@@ -70,6 +71,19 @@ def export(
     except OSError as error:
         raise BadInput(f"cannot write {folder}: {error.strerror}") from None
     return folder
+
+
+def _require_ours(folder: Path) -> None:
+    """Rendering replaces the whole folder."""
+    try:
+        names = {path.name for path in folder.iterdir()}
+        rendered = "Dockerfile" in names and _MARK in (folder / "Dockerfile").read_bytes()
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise BadInput(f"cannot write {folder}: {error.strerror}") from None
+    if foreign := sorted(names - _OWN_NAMES if rendered else names):
+        raise BadInput(f"{folder} holds {foreign[0]}, and imgbuild did not render it", "choose another --out")
 
 
 def _bootstrapped(selection: Selection, notify: Callable[[str], None]) -> str:

@@ -4,16 +4,17 @@ import re
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 
 from imgbuild.engine import buildkit, images
 from imgbuild.engine.base import ensure_base
 from imgbuild.engine.connect import Engine
 from imgbuild.engine.images import Image
-from imgbuild.errors import Failed, ImgbuildError, Unavailable
+from imgbuild.engine.turns import is_taken, turn
+from imgbuild.errors import BadInput, Failed, ImgbuildError, Unavailable
 from imgbuild.extensions.fetch import project_folder
-from imgbuild.files import data_dir
+from imgbuild.files import cache_dir, data_dir
 from imgbuild.lock.mirrors import find_mirrors, proxies
 from imgbuild.pipeline.export import archive, fetch_source, gather
 from imgbuild.pipeline.plan import Plan
@@ -26,6 +27,7 @@ _NETWORK = re.compile(
     r"|Timeout was reached|Could not (resolve|connect)|Temporary failure resolving|Connection (failed|timed out)"
     r"|Unable to connect to|HTTP status server error"
 )
+_LOOPBACK = re.compile(r"(^|//|@)(localhost|127(\.\d+){3}|\[::1\])(:\d+)?(/|$)")
 _CAUSES = {
     r"No space left on device": "the engine's disk is full: free some space, for example with `imgbuild prune`",
     r"Hash mismatch|Hash Sum mismatch|incorrect SHA256|SHA256 (sum )?(doesn't match|mismatch)": (
@@ -43,6 +45,19 @@ class Session:
     watcher: Watcher = field(default_factory=Watcher)
     no_cache: bool = False
     cancel: threading.Event = field(default_factory=threading.Event)
+
+
+def building(session: Session, plan: Plan) -> AbstractContextManager[None]:
+    """Held from before an image is built until it has its tags."""
+
+    def waiting() -> None:
+        session.watcher.note(plan.cell.id, "waiting for another imgbuild that builds this cell")
+
+    return turn(cache_dir() / "builds" / f"{plan.inputs}.lock", waiting, session.cancel)
+
+
+def any_building() -> bool:
+    return any(map(is_taken, (cache_dir() / "builds").glob("*.lock")))
 
 
 @contextmanager
@@ -67,7 +82,7 @@ def build_image(session: Session, plan: Plan, base: str, log: Log) -> Image:
     # The engine keeps these arguments out of the image's history and out of its cache keys.
     arguments = {"BASE": base, **proxies()}
     with archive(gather(plan, session.settings, no_cache=session.no_cache)) as context:
-        job = buildkit.Build(context, arguments, no_cache=session.no_cache)
+        job = buildkit.Build(context, arguments, no_cache=session.no_cache, network=_network(session))
         try:
             built = buildkit.build(session.engine, job, log, session.cancel)
         except buildkit.BuildFailed as error:
@@ -76,6 +91,17 @@ def build_image(session: Session, plan: Plan, base: str, log: Log) -> Image:
     if image := images.find(session.engine, built):
         return image
     raise Failed(f"{plan.cell.id}: the image was removed as soon as it was built")
+
+
+def _network(session: Session) -> str | None:
+    """Behind a bridge, a mirror or proxy at localhost would be the build's own container."""
+    mirrors = find_mirrors(session.settings)
+    urls = [mirrors.pypi_index, mirrors.torch_index, mirrors.conda_channel, mirrors.debian_mirror]
+    if folder := next((url for url in urls if url and url.startswith("file:")), None):
+        raise BadInput(f"a build cannot see the mirror {folder}", "serve that folder over HTTP")
+    urls += [url for name, url in proxies().items() if name.lower() != "no_proxy"]
+    on_loopback = any(url and _LOOPBACK.search(url) for url in urls)
+    return "host" if on_loopback and session.engine.local else None
 
 
 def _warn_of_flags(session: Session, plan: Plan) -> None:

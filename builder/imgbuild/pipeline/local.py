@@ -1,5 +1,6 @@
 """A cell's image on the local engine, and its tags there."""
 
+from imgbuild.cell import DEFAULT_BASE
 from imgbuild.engine import images
 from imgbuild.engine.connect import Engine
 from imgbuild.engine.images import Image
@@ -8,13 +9,19 @@ from imgbuild.pipeline.plan import INPUTS_LABEL, Plan
 
 def local_image(engine: Engine, plan: Plan) -> Image | None:
     """The image of the cell's current inputs, under whatever repository it was built or pulled."""
-    named = images.find(engine, plan.reference(plan.input_tag))
-    if named and named.labels.get(INPUTS_LABEL) == plan.inputs:
-        return named
-    # An image that someone built on top of it has the label too, but not these tags.
-    tags = (f":{plan.input_tag}", f":{plan.cell.id}")
-    found = images.labelled(engine, f"{INPUTS_LABEL}={plan.inputs}")
-    return next((image for image in found if any(tag.endswith(tags) for tag in image.tags)), None)
+    image = images.find(engine, plan.reference(plan.input_tag))
+    if not image or image.labels.get(INPUTS_LABEL) != plan.inputs:
+        # An image that someone built on top of it has the label too, but not the input tag.
+        found = images.labelled(engine, f"{INPUTS_LABEL}={plan.inputs}")
+        image = next((one for one in found if any(tag.endswith(f":{plan.input_tag}") for tag in one.tags)), None)
+    # The input hash holds the base's name alone, and a user's own base may have changed under that name.
+    return image if image and (plan.cell.base == DEFAULT_BASE or stands_on(engine, image, plan.cell.base)) else None
+
+
+def stands_on(engine: Engine, image: Image, base: str) -> bool:
+    """True too where the engine lacks that base, as after a pull."""
+    below = images.find(engine, base)
+    return not below or image.diff_ids[: len(below.diff_ids)] == below.diff_ids
 
 
 def untested_tag(plan: Plan) -> str:
@@ -27,13 +34,11 @@ def give_tags(engine: Engine, plan: Plan, image: Image, *, tested: bool) -> None
         if plan.reference(tag) not in image.tags:
             images.tag(engine, image, plan.reference(tag))
     if tested:
-        drop_untested_tag(engine, plan, image)
+        drop_untested_tag(engine, plan)
 
 
-def drop_untested_tag(engine: Engine, plan: Plan, image: Image) -> None:
-    marker = plan.reference(untested_tag(plan))
-    if images.familiar(marker) in image.tags:
-        images.untag(engine, marker)
+def drop_untested_tag(engine: Engine, plan: Plan) -> None:
+    images.untag(engine, plan.reference(untested_tag(plan)))
 
 
 def take_tags(engine: Engine, plan: Plan, image: Image) -> None:

@@ -62,9 +62,11 @@ def plan(
     return plan_locked(cell, lock_for(selection, cell, notify, write=write_locks), selection.repository)
 
 
-def plan_locked(cell: Cell, lock: Lock, repository: str) -> Plan:
+def plan_locked(cell: Cell, lock: Lock, repository: str, *, keep_wheel: bool = False) -> Plan:
     manifest = {"version": FORMAT, "cell": expectations(cell), "lock": lock.digest}
     context = render(cell, lock, manifest)
+    if keep_wheel:
+        context = context.ending_with("wheel.j2", stage=context.sources[-1].stage)
     labels = {
         FORMAT_LABEL: str(FORMAT),
         CELL_LABEL: cell.id,

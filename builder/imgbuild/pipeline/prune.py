@@ -1,9 +1,9 @@
 """Removes imgbuild's own stale images and caches, and nothing else."""
 
-import re
 import shutil
-from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatch
 
 from imgbuild.engine import images
 from imgbuild.engine.cache import last_step_sets, prune_cache
@@ -11,6 +11,7 @@ from imgbuild.engine.connect import Engine
 from imgbuild.engine.images import Image
 from imgbuild.errors import Failed
 from imgbuild.files import cache_dir
+from imgbuild.pipeline.image import any_building
 from imgbuild.pipeline.plan import CELL_LABEL, INPUTS_LABEL
 
 # Not the folders of lock files, which another imgbuild may hold.
@@ -24,28 +25,35 @@ class Pruned:
     cache_bytes: int
 
 
-def prune(engine: Engine, *, dry_run: bool) -> Pruned:
-    outcomes = defaultdict(list)
-    for image in images.labelled(engine, INPUTS_LABEL):
-        if _stale(engine, image):
+def prune(engine: Engine, cells: Sequence[str] = (), *, dry_run: bool) -> Pruned:
+    """`cells` are ids or globs, and limit it to the images of those."""
+    if any_building():
+        raise Failed("another imgbuild is building, and its image has no tag yet", "prune when it has ended")
+    ours, removed, kept = images.labelled(engine, INPUTS_LABEL), [], []
+    for image in ours:
+        chosen = any(fnmatch(image.labels.get(CELL_LABEL, ""), pattern) for pattern in cells or "*")
+        if chosen and _stale(engine, image, ours):
             try:
                 if not dry_run:
                     images.remove(engine, image)
-                outcomes["removed"].append(image.tags[0] if image.tags else image.id)
+                removed.append(image.tags[0] if image.tags else image.id)
             except Failed as error:
-                outcomes["kept"].append(error.message)
-    freed = 0 if dry_run else prune_cache(engine) + _remove_downloads()
-    return Pruned(tuple(outcomes["removed"]), tuple(outcomes["kept"]), freed)
+                kept.append(error.message)
+    freed = 0 if dry_run or cells else prune_cache(engine) + _remove_downloads()
+    return Pruned(tuple(removed), tuple(kept), freed)
 
 
-def _stale(engine: Engine, image: Image) -> bool:
-    """Its cell's id has moved on, or it never got one. A tag of the user's own keeps it."""
-    cell = re.escape(image.labels.get(CELL_LABEL, ""))
-    input_tag = rf".+:{cell}-({re.escape(image.labels[INPUTS_LABEL][:16])}|untested)"
+def _stale(engine: Engine, image: Image, ours: Sequence[Image]) -> bool:
+    """It never got a tag, or its cell's id has moved on to a newer image. A tag of the user's own keeps it."""
+    cell, inputs = image.labels.get(CELL_LABEL, ""), image.labels[INPUTS_LABEL]
+    newer = {tag for other in ours if other.created > image.created for tag in other.tags}
+    for tag in image.tags:
+        repository, _, name = tag.rpartition(":")
+        if name not in (f"{cell}-{inputs[:16]}", f"{cell}-untested") or f"{repository}:{cell}" not in newer:
+            return False
+    pulled_by_digest = not image.tags and image.repo_digests
     # An image that someone built on top of a cell inherits its labels.
-    return all(re.fullmatch(input_tag, tag) for tag in image.tags) and last_step_sets(
-        engine, image, INPUTS_LABEL
-    )
+    return not pulled_by_digest and last_step_sets(engine, image, INPUTS_LABEL)
 
 
 def _remove_downloads() -> int:

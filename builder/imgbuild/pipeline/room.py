@@ -17,14 +17,15 @@ def default_jobs(engine: Engine) -> int:
     return max(1, min(engine.cpus // 2, engine.memory_bytes // (8 * GB), 4))
 
 
-def disk_needed(engine: Engine, cell: Cell) -> int:
-    """An earlier image of the cell has most of the layers."""
-    earlier = images.labelled(engine, f"{CELL_LABEL}={cell.id}")
-    return _FOR_CHANGED_CELL if earlier else _FOR_NEW_CELL[cell.torch is not None]
+def disk_needed(engine: Engine, cell: Cell, *, no_cache: bool = False) -> int:
+    """An earlier image of the cell has most of the layers, unless it was pulled: a build cannot reuse those."""
+    earlier = [] if no_cache else images.labelled(engine, f"{CELL_LABEL}={cell.id}")
+    built_here = any(not image.repo_digests or engine.containerd_store for image in earlier)
+    return _FOR_CHANGED_CELL if built_here else _FOR_NEW_CELL[cell.torch is not None]
 
 
-def require_disk(engine: Engine, cell: Cell) -> None:
-    free, needed = engine.free_bytes(), disk_needed(engine, cell)
+def require_disk(engine: Engine, cell: Cell, *, no_cache: bool = False) -> None:
+    free, needed = engine.free_bytes(), disk_needed(engine, cell, no_cache=no_cache)
     if free is not None and free < needed:
         raise Failed(
             f"{cell.id}: too little disk space: {free / GB:.1f} GB is free in {engine.info['DockerRootDir']},"

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 from imgbuild.cell import Cell
 from imgbuild.engine import images, transfer
+from imgbuild.engine.connect import Engine
+from imgbuild.engine.gpus import gpu_access
 from imgbuild.engine.images import Image
-from imgbuild.errors import BadInput
+from imgbuild.errors import BadInput, Failed
 from imgbuild.matrix.select import Selection
 from imgbuild.pipeline.image import Session
 from imgbuild.pipeline.local import drop_untested_tag, local_image
@@ -22,6 +24,19 @@ def standing_report(session: Session, cell: Cell, image: Image) -> Report | None
     """A kept result that spares the image another test."""
     report = store.latest(image.key, cell)
     return report if report and report.satisfies(session.settings.gpu) else None
+
+
+def known_failure(cell: Cell, image: Image) -> str | None:
+    """For the commands that use an image without testing it."""
+    report = store.latest(image.key, cell)
+    if report and not report.passed:
+        return f"the image failed its last smoke test ({', '.join(check.name for check in report.failures)})"
+    return None
+
+
+def require_gpu(engine: Engine, gpu: str) -> None:
+    if gpu == "require" and not (access := gpu_access(engine)):
+        raise Failed(f"a GPU is required, and there is none: {access.reason}")
 
 
 def run_smoke_test(session: Session, cell: Cell, image: Image) -> Report:
@@ -61,7 +76,7 @@ class Subject:
 
 def find_subjects(session: Session, selection: Selection, reference: str | None) -> list[Subject]:
     """All of them before any is tested, so that a missing image is told at once."""
-    if reference:
+    if reference is not None:
         return [Subject(selection.cells[0], reference, _named_image(session, reference))]
     return [_own_image(session, selection, cell) for cell in selection.cells]
 
@@ -69,7 +84,7 @@ def find_subjects(session: Session, selection: Selection, reference: str | None)
 def test_subject(session: Session, subject: Subject) -> Report:
     report = run_smoke_test(session, subject.cell, subject.image)
     if report.passed and subject.plan:
-        drop_untested_tag(session.engine, subject.plan, subject.image)
+        drop_untested_tag(session.engine, subject.plan)
     return report
 
 

@@ -16,8 +16,9 @@ from imgbuild.files import write_atomically
 from imgbuild.lock.solve import solve
 from imgbuild.lock.store import lock_for
 from imgbuild.matrix.select import Selection
-from imgbuild.pipeline.image import Session, base_for, build_image, open_log
+from imgbuild.pipeline.image import Session, base_for, build_image, building, open_log
 from imgbuild.pipeline.plan import Plan, plan_locked
+from imgbuild.pipeline.room import require_disk
 from imgbuild.pipeline.smoke import failure_lines
 from imgbuild.smoke.run import smoke_test
 
@@ -37,12 +38,19 @@ def wheel_plan(
     require(cell, selection.settings.allow_unknown)
     earlier = lock_for(selection, cell, notify)
     alone = replace(cell, extras=replace(cell.extras, packages=(), extensions=(extension,)))
-    plan = plan_locked(alone, solve(alone, selection.settings, earlier), selection.repository)
-    return replace(plan, context=plan.context.ending_with("wheel.j2", stage=plan.context.sources[-1].stage))
+    return plan_locked(alone, solve(alone, selection.settings, earlier), selection.repository, keep_wheel=True)
 
 
 def build_wheel(session: Session, plan: Plan, out: Path) -> Path:
     """The wheel has passed the extension's smoke check, in an image of its own that is then removed."""
+    write_atomically(out / ".imgbuild", b"")  # before the compile, to learn whether the wheel can go there
+    (out / ".imgbuild").unlink()
+    require_disk(session.engine, plan.cell)
+    with building(session, plan):
+        return _build(session, plan, out)
+
+
+def _build(session: Session, plan: Plan, out: Path) -> Path:
     name = plan.context.sources[-1].name
     with open_log(session, plan) as log:
         try:

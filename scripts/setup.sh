@@ -124,10 +124,10 @@ ensure_venv() {
         printf '%s' "$PROJECT" >"$VENV/setup.path"
         say "installing imgbuild${extra:+[$extra]} and its dependencies in $VENV"
         # pip, which knows this host's mirror, and leaves alone whatever already meets a requirement.
-        { "$VENV/bin/python" -Im pip --version >/dev/null 2>&1 || "$VENV/bin/python" -Im ensurepip; } &&
-            PIP_USER=0 "$VENV/bin/python" -Im pip install --quiet --disable-pip-version-check \
-                --editable ".${extra:+[$extra]}" || {
-            say "pip could not install imgbuild's dependencies"
+        "$VENV/bin/python" -Im pip --version >/dev/null 2>&1 || "$VENV/bin/python" -Im ensurepip
+        PIP_USER=0 "$VENV/bin/python" -Im pip install --quiet --disable-pip-version-check \
+            --editable ".${extra:+[$extra]}" || {
+            say "pip could not install imgbuild"
             exit 3
         }
         cp pyproject.toml "$VENV/setup-plain.stamp" && cp pyproject.toml "$stamp"

@@ -53,13 +53,13 @@ def test_it_ends_with_the_command_although_input_stays_open(start):
     assert start("true").wait(30) == 0
 
 
-def test_an_unknown_command_exits_127_as_in_a_shell(start):
+def test_an_unknown_command_exits_127_as_in_a_shell(start, engine):
     process = start(["no-such-program"])
     assert b"No such file or directory" in process.communicate(timeout=30)[1]
-    assert process.returncode == 127
+    assert process.returncode == (1 if engine.podman else 127)  # the choice of Podman's init
 
 
-@pytest.mark.parametrize("name", ["with space", "a:b=c", "é,'\"$x"])
+@pytest.mark.parametrize("name", ["with space", "a:b,c=d", "é,'\"$x"])
 def test_it_works_in_the_folder_as_the_caller(start, tmp_path, name):
     folder = tmp_path / name
     folder.mkdir()

@@ -11,6 +11,7 @@ import pytest
 from engines import as_root, imgbuild, import_small_image
 
 from imgbuild.engine import host, images
+from imgbuild.engine.containers import run_job
 from imgbuild.errors import BadInput, Unavailable
 
 
@@ -25,7 +26,7 @@ def system_settings():
 
 
 def test_a_life_from_the_command_line_in_a_long_odd_home(make_own_engine):
-    own = make_own_engine(start=False, name="a long 'home' é$" + "x" * 120)
+    own = make_own_engine(start=False, name="a long, odd: 'home' é$" + "x" * 120)
     before = system_settings()
     with ThreadPoolExecutor() as pool:
         ups = list(pool.map(command, [own, own], ["up", "up"]))
@@ -40,6 +41,7 @@ def test_a_life_from_the_command_line_in_a_long_odd_home(make_own_engine):
         assert (said["host"], said["version"]) == (own.host, engine.version)
 
     image = import_small_image(engine)
+    assert run_job(engine, image, ["true"]).exit_code == 0
     assert json.loads(command(own, "down").stdout)["stopped"] is True
     assert json.loads(command(own, "down").stdout)["stopped"] is False
     assert command(own, "status").returncode == 3

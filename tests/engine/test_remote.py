@@ -28,9 +28,7 @@ def exercise(engine, image, folder):
     data = bytes(range(256)) * 8000
     (folder / "input").write_bytes(data)
     with open(folder / "input", "rb") as stdin, tempfile.TemporaryFile() as stdout:
-        code = run_attached(
-            engine, image, ["cat"], folder=folder, stdin=stdin.fileno(), stdout=stdout.fileno()
-        )
+        code = run_attached(engine, image, ["cat"], folder=folder, stdin=stdin.fileno(), stdout=stdout.fileno())
         stdout.seek(0)
         assert (code, stdout.read() == data) == (0, True)
     assert [row for row in engine.api.containers(all=True) if row["Image"].endswith(image)] == []
@@ -65,9 +63,7 @@ def test_tls_by_variables_and_by_context(own_engine, tmp_path, monkeypatch):
         address = f"tcp://127.0.0.1:{listener.getsockname()[1]}"
     own_engine.stop()
     flags = own_engine.private._flags
-    tls = [
-        f"--tls{flag}={trusted / name}.pem" for flag, name in (("cacert", "ca"), ("cert",) * 2, ("key",) * 2)
-    ]
+    tls = [f"--tls{flag}={trusted / name}.pem" for flag, name in (("cacert", "ca"), ("cert",) * 2, ("key",) * 2)]
     monkeypatch.setattr(
         type(own_engine.private),
         "_flags",

@@ -10,9 +10,7 @@ from imgbuild.cli.output import print_json, say
 if TYPE_CHECKING:
     from imgbuild.engine.connect import Engine
 
-app = typer.Typer(
-    help="A private Docker engine, for hosts that run none.", no_args_is_help=True, rich_markup_mode=None
-)
+app = typer.Typer(help="A private Docker engine, for hosts that run none.", no_args_is_help=True, rich_markup_mode=None)
 
 
 @app.command()

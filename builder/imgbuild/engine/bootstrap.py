@@ -7,9 +7,9 @@ import tempfile
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from imgbuild.engine.failures import redact
 from imgbuild.engine.root import root_prefix
 from imgbuild.errors import BadInput, Failed, ImgbuildError, Unavailable
+from imgbuild.redaction import redact
 
 SUITE = "bookworm"
 KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
@@ -47,7 +47,7 @@ def bootstrap(archive: Path, mirror: str | None = None) -> None:
     check_tools()
     unshare = os.geteuid() != 0 and _can_unshare()
     prefix = [] if unshare else root_prefix("bootstrapping the base image", keep=list(env))
-    # timeout ends apt and dpkg too, and also when imgbuild is killed.
+    # timeout passes signals on to apt and dpkg, and its limit holds even if imgbuild is killed.
     command = [*prefix, "timeout", str(TIME_LIMIT), *_command("unshare" if unshare else "root", bool(mirror))]
     with archive.open("wb") as output, tempfile.TemporaryFile() as log:
         process = subprocess.Popen(
@@ -56,8 +56,10 @@ def bootstrap(archive: Path, mirror: str | None = None) -> None:
         try:
             process.wait()
         finally:
-            process.terminate()  # not kill: mmdebstrap has mounts to undo
-            process.wait()
+            if process.poll() is None:
+                # Not SIGKILL: mmdebstrap has mounts to undo. Only root may signal sudo.
+                subprocess.run([*prefix, "sh", "-c", f"kill {process.pid}"], check=False)
+                process.wait()
         if process.returncode:
             log.seek(0)
             raise _failure(process.returncode, log.read().decode(errors="replace"))
@@ -116,7 +118,5 @@ def _failure(exit_code: int, log: str) -> ImgbuildError:
     errors = [line for line in lines if line.startswith(("E:", "dpkg:")) or "No space left" in line] or lines
     if any(sign in log for sign in _NETWORK_SIGNS):
         fetches = [line for line in lines if any(sign in line for sign in _NETWORK_SIGNS)]
-        return Unavailable(
-            "cannot bootstrap the base image: Debian's packages cannot be fetched", *fetches[-3:]
-        )
+        return Unavailable("cannot bootstrap the base image: Debian's packages cannot be fetched", *fetches[-3:])
     return Failed("mmdebstrap could not bootstrap the base image", *errors[-8:])

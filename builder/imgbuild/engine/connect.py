@@ -16,9 +16,10 @@ from docker.utils import parse_host
 
 from imgbuild.engine import endpoints
 from imgbuild.engine.endpoints import Endpoint, Tls
-from imgbuild.engine.failures import cause, redact, root_cause, translated
+from imgbuild.engine.failures import cause, root_cause, translated
 from imgbuild.engine.ssh import ssh_adapter
 from imgbuild.errors import BadInput, Unavailable
+from imgbuild.redaction import redact
 
 PLATFORM = "linux/amd64"
 PRIVATE_LABEL = "org.imgbuild.private=1"
@@ -79,7 +80,7 @@ class Engine:
 
     @property
     def rootless(self) -> bool:
-        return self.has_security_option("rootless")
+        return self.has_security_option("rootless") or bool(self.info.get("Rootless"))  # Podman 4.3
 
     @property
     def containerd_store(self) -> bool:
@@ -201,9 +202,7 @@ class _NoCredentials(AuthConfig):
         return False
 
 
-def _client(
-    endpoint: Endpoint, version: str | None, timeout: float | None, credentials: bool
-) -> docker.APIClient:
+def _client(endpoint: Endpoint, version: str | None, timeout: float | None, credentials: bool) -> docker.APIClient:
     tls, ssh = _tls(endpoint), endpoint.host.startswith("ssh://")
     certificates = _tls_config(tls) if tls else False
     try:

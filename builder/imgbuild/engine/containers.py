@@ -131,7 +131,7 @@ def _settings(
     if access is not None and not access:
         raise Failed(f"the engine cannot give a container a GPU: {access.reason}")
     if access:
-        host |= host_settings(engine, access)
+        host |= host_settings(access)
     # Where NVIDIA's is the default runtime, this variable alone brings the GPUs and the driver in.
     visible = {} if access and access.kind == "gpus" else {"NVIDIA_VISIBLE_DEVICES": "void"}
     return {
@@ -147,9 +147,7 @@ def _settings(
 
 
 @contextmanager
-def _started(
-    engine: Engine, container: str, doing: str, stdin: bool = False, tty: bool = False
-) -> Iterator[Streams]:
+def _started(engine: Engine, container: str, doing: str, stdin: bool = False, tty: bool = False) -> Iterator[Streams]:
     with ExitStack() as stack:
         try:
             # Podman already sets the command up when it is attached to.

@@ -110,7 +110,7 @@ def _tls_from_environment() -> Tls | None:
 
 def _context(name: str) -> Endpoint:
     # docker-py's own reader ignores DOCKER_CONFIG when that folder has no config.json.
-    store, key = _config_folder() / "contexts", hashlib.sha256(os.fsencode(name)).hexdigest()
+    store, key = _config_folder() / "contexts", hashlib.sha256(name.encode(errors="replace")).hexdigest()
     meta = store / "meta" / key / "meta.json"
     try:
         endpoint = read_json_object(meta)["Endpoints"]["docker"]

@@ -10,7 +10,7 @@ import requests
 import urllib3
 
 from imgbuild.errors import Failed, ImgbuildError, Unavailable
-from imgbuild.redaction import redact as redact
+from imgbuild.redaction import redact
 
 _BROKEN_CONNECTION = (
     requests.RequestException,

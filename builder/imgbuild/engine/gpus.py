@@ -30,7 +30,7 @@ class GpuAccess:
 
 
 def gpu_access(engine: Engine) -> GpuAccess:
-    can_request = not engine.podman and _has_toolkit(engine)
+    can_request = not engine.podman and _has_toolkit(engine)  # Podman ignores a request without a word
     has_driver = not engine.local or any(map(os.path.exists, DRIVER_FILES))
     # The request comes first because a CDI spec goes stale with each driver update. Rootless, it needs
     # a change to the toolkit's configuration, and CDI does not.
@@ -50,12 +50,10 @@ def gpu_access(engine: Engine) -> GpuAccess:
     )
 
 
-def host_settings(engine: Engine, access: GpuAccess) -> dict[str, Any]:
+def host_settings(access: GpuAccess) -> dict[str, Any]:
     """The part of a container's HostConfig that asks for the GPUs."""
     if access.kind == "gpus":
         return {"DeviceRequests": [{"Driver": "", "Count": -1, "Capabilities": [["gpu"]]}]}
-    if engine.podman:  # it ignores DeviceRequests without a word
-        return {"Devices": [{"PathOnHost": device} for device in access.devices]}
     return {"DeviceRequests": [{"Driver": "cdi", "DeviceIDs": list(access.devices)}]}
 
 

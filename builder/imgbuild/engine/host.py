@@ -64,8 +64,7 @@ def mounts_below(folder: Path) -> list[Path]:
     return [
         mount.point
         for mount in reversed(mounts.values())
-        if folder in mount.point.parents
-        or (mount.point == folder and mount.repeats(mounts.get(mount.parent)))
+        if folder in mount.point.parents or (mount.point == folder and mount.repeats(mounts.get(mount.parent)))
     ]
 
 

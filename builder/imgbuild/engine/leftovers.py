@@ -16,7 +16,7 @@ from typing import Any
 
 from docker.errors import APIError, NotFound
 
-from imgbuild.engine import host
+from imgbuild.engine import host, podman
 from imgbuild.engine.connect import Engine, connect
 from imgbuild.engine.failures import translated
 from imgbuild.errors import ImgbuildError
@@ -40,7 +40,7 @@ def temporary_container(engine: Engine, settings: Mapping[str, Any]) -> Iterator
     answered = False
     try:
         try:
-            engine.api.create_container_from_config(labelled, name)  # type: ignore[no-untyped-call]
+            _create(engine, name, labelled)
         except APIError:
             answered = True
             raise
@@ -84,6 +84,13 @@ def owner(pid: int) -> str:
 def _start_time(pid: int) -> str | None:
     process = host.process(pid)
     return str(process.started) if process else None
+
+
+def _create(engine: Engine, name: str, settings: Mapping[str, Any]) -> None:
+    if engine.podman:
+        podman.create(engine, name, settings)
+    else:
+        engine.api.create_container_from_config(settings, name)  # type: ignore[no-untyped-call]
 
 
 def _remove(engine: Engine, name: str, patience: float = 0) -> None:

@@ -14,11 +14,11 @@ from pathlib import Path
 
 from imgbuild.engine import endpoints, host
 from imgbuild.engine.connect import PRIVATE_LABEL, Engine, NoAnswer, connect_to
-from imgbuild.engine.failures import redact
 from imgbuild.engine.root import run_as_root
 from imgbuild.engine.turns import turn
 from imgbuild.errors import BadInput, Failed, Unavailable
 from imgbuild.files import write_atomically
+from imgbuild.redaction import redact
 
 START_SECONDS = 90
 STOP_SECONDS = 25
@@ -61,7 +61,7 @@ class PrivateEngine:
         if engine.info.get("Driver") == "vfs":
             notify(
                 f"warning: overlay mounts do not work in {self.folder}, so each layer will copy the whole "
-                "image; set IMGBUILD_HOME to a folder on a local disk, with no comma or colon in its path"
+                "image; set IMGBUILD_HOME to a folder on a local disk"
             )
         return engine
 
@@ -125,6 +125,9 @@ class PrivateEngine:
         write_atomically(self.log, "", mode=0o600)
         # The folder keeps the socket from the rest of the caller's group: the socket is as good as root.
         steps = [["install", "-d", "-m", "700", "-o", str(os.getuid()), str(self.run_folder)]]
+        if self._data_root.parent == self.run_folder:
+            steps += [["mkdir", "-p", str(self.folder / "data"), str(self._data_root)]]
+            steps += [["mount", "--bind", "--make-private", str(self.folder / "data"), str(self._data_root)]]
         # With --bridge=none, dockerd deletes docker0, which another engine's containers may be using.
         bridge = self._bridge if _has_interface("docker0") else "none"
         if bridge != "none":
@@ -145,7 +148,7 @@ class PrivateEngine:
     def _flags(self, config: Path, bridge: str) -> list[str]:
         return [
             f"--config-file={config}",
-            f"--data-root={self.folder / 'data'}",
+            f"--data-root={self._data_root}",
             f"--exec-root={self.run_folder / 'exec'}",
             f"--pidfile={self.run_folder / 'docker.pid'}",
             f"--host={self.endpoint.host}",
@@ -166,6 +169,11 @@ class PrivateEngine:
         path = self.folder / "generated.json"
         write_atomically(path, json.dumps(settings, indent=2), mode=0o600)
         return path
+
+    @property
+    def _data_root(self) -> Path:
+        """dockerd splits paths at these characters, so such a folder is mounted under a plain name."""
+        return (self.run_folder if set(str(self.folder)) & set(',:"\\') else self.folder) / "data"
 
     @property
     def _bridge(self) -> str:

@@ -15,13 +15,9 @@ def root_prefix(doing: str, keep: Sequence[str] = ()) -> list[str]:
     hint = "run it as root, or ask for rootless Docker or Podman, which imgbuild finds by itself"
     if not shutil.which("sudo"):
         raise Unavailable(f"{doing} needs root, and there is no sudo", hint)
-    trial = subprocess.run(
-        ["sudo", "true"], stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
-    )
+    trial = subprocess.run(["sudo", "true"], stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
     if trial.returncode:
-        raise Unavailable(
-            f"{doing} needs root, and sudo refuses", *trial.stderr.strip().splitlines()[-1:], hint
-        )
+        raise Unavailable(f"{doing} needs root, and sudo refuses", *trial.stderr.strip().splitlines()[-1:], hint)
     return ["sudo", *([f"--preserve-env={','.join(keep)}"] if keep else [])]
 
 

@@ -20,9 +20,7 @@ _PATIENCE = 3  # the third signal to end kills a command that ignored the others
 
 
 @contextmanager
-def attached(
-    engine: Engine, container: str, streams: Streams, stdin: int, screen: int | None
-) -> Iterator[None]:
+def attached(engine: Engine, container: str, streams: Streams, stdin: int, screen: int | None) -> Iterator[None]:
     """Passes input and signals on. `screen` is the terminal, if the container has one."""
     with ExitStack() as stack:
         forward = _forwarder(engine, container)
@@ -97,10 +95,7 @@ def _resize(engine: Engine, container: str, screen: int) -> None:
 @contextmanager
 def _handled(number: int, handler: Callable[[int], None]) -> Iterator[None]:
     # Only the main thread may set handlers, and what nohup ignores stays ignored.
-    if (
-        threading.current_thread() is not threading.main_thread()
-        or signal.getsignal(number) == signal.SIG_IGN
-    ):
+    if threading.current_thread() is not threading.main_thread() or signal.getsignal(number) == signal.SIG_IGN:
         yield
         return
     before = signal.signal(number, lambda received, _: handler(received))

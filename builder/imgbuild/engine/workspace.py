@@ -31,7 +31,8 @@ def with_folder(engine: Engine, settings: Mapping[str, Any], folder: Path) -> di
     except UnicodeError:
         raise BadInput(f"cannot mount {os.fsencode(folder)!r}: an engine takes only UTF-8 paths") from None
     target = mount_point(folder)
-    host = {**settings["HostConfig"], **_mount(engine, source, target)}
+    # Not Binds, which splits a path at its colons, and makes a missing folder on a remote engine's host.
+    host = {**settings["HostConfig"], "Mounts": [{"Type": "bind", "Source": source, "Target": target}]}
     if engine.has_security_option("selinux"):
         host["SecurityOpt"] = ["label=disable"]  # the alternative would relabel the user's files
     if engine.has_security_option("userns"):
@@ -42,12 +43,3 @@ def with_folder(engine: Engine, settings: Mapping[str, Any], folder: Path) -> di
         user = f"{os.getuid()}:{os.getgid()}"
         host["GroupAdd"] = [str(group) for group in os.getgroups()]
     return {**settings, "User": user, "WorkingDir": target, "HostConfig": host}
-
-
-def _mount(engine: Engine, source: str, target: str) -> dict[str, Any]:
-    """Binds splits a path at its colons. Podman reads Mounts as a line of CSV."""
-    if not engine.podman or not set(source) & set(',"\n'):
-        return {"Mounts": [{"Type": "bind", "Source": source, "Target": target}]}
-    if ":" not in source:
-        return {"Binds": [f"{source}:{target}"]}
-    raise BadInput(f"Podman cannot mount {source!r}, which has a colon as well as a comma or a quote")

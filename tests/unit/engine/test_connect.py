@@ -157,9 +157,7 @@ def test_a_broken_credential_helper_does_not_stop_a_build(run, serve):
     assert [headers.get("X-Registry-Config") for headers in posts] == [None]
 
 
-@pytest.mark.parametrize(
-    "config", ['{"auths": {"example.org": {"auth": "?"}}}', '{"proxies": 1}', "[]", "{,}"]
-)
+@pytest.mark.parametrize("config", ['{"auths": {"example.org": {"auth": "?"}}}', '{"proxies": 1}', "[]", "{,}"])
 def test_a_damaged_docker_configuration_is_named(run, serve, config):
     (run / "config.json").write_text(config)
     serve("system.sock")

@@ -8,8 +8,9 @@ import urllib3
 from hypothesis import given
 from hypothesis import strategies as st
 
-from imgbuild.engine.failures import redact, translated
+from imgbuild.engine.failures import translated
 from imgbuild.errors import Failed, Unavailable
+from imgbuild.redaction import redact
 
 
 @pytest.mark.parametrize(
@@ -33,9 +34,7 @@ def test_secrets_are_hidden(text, safe):
     assert redact(text) == safe
 
 
-@pytest.mark.parametrize(
-    "text", ["example.org/gpu@sha256:00", "https://example.org/a@b", "what? me@example.org"]
-)
+@pytest.mark.parametrize("text", ["example.org/gpu@sha256:00", "https://example.org/a@b", "what? me@example.org"])
 def test_other_text_is_kept(text):
     assert redact(text) == text
 

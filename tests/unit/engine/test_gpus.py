@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from imgbuild.engine import gpus
+from imgbuild.engine import gpus, podman
 from imgbuild.engine.connect import Engine
 from imgbuild.engine.endpoints import Endpoint
 
@@ -49,6 +49,6 @@ def test_the_way_to_ask(engine, info, machine, kind, reason):
 
 
 def test_podman_is_asked_for_a_device(engine):
-    podman = engine(cdi=["0", "all"], podman=True)
-    asked = gpus.host_settings(podman, gpus.gpu_access(podman))
-    assert asked == {"Devices": [{"PathOnHost": "nvidia.com/gpu=all"}]}
+    host = gpus.host_settings(gpus.gpu_access(engine(cdi=["0", "all"], podman=True)))
+    settings = {"Image": "a", "Entrypoint": ["b"], "Labels": {}, "HostConfig": {"NetworkMode": "none", **host}}
+    assert podman._spec(settings)["devices"] == [{"path": "nvidia.com/gpu=all"}]

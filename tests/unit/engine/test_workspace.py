@@ -9,11 +9,9 @@ from imgbuild.engine.workspace import mount_point, with_folder
 from imgbuild.errors import BadInput
 
 
-def settings(folder, *security, product="Engine"):
-    about, info = {"Components": [{"Name": product}]}, {"SecurityOptions": security}
-    return with_folder(
-        Engine(Endpoint("unix:///e.sock", "a test"), about, info), {"HostConfig": {}}, Path(folder)
-    )
+def settings(folder, *security):
+    info = {"SecurityOptions": security}
+    return with_folder(Engine(Endpoint("unix:///e.sock", "a test"), {}, info), {"HostConfig": {}}, Path(folder))
 
 
 @pytest.mark.parametrize("folder", ["/", "/opt", "/usr/local", "/etc/ssh", "/opt/python/lib"])
@@ -38,5 +36,3 @@ def test_the_user_is_the_caller_as_the_engine_sees_it(monkeypatch):
 def test_a_path_that_the_engine_cannot_take():
     with pytest.raises(BadInput, match="only UTF-8"):
         settings(os.fsdecode(b"/caf\xe9"))
-    with pytest.raises(BadInput, match="Podman cannot mount"):
-        settings("/a:b,c", product="Podman Engine")

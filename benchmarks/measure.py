@@ -49,9 +49,7 @@ def median(*words: str | Path, runs: int = 11) -> float:
 
 def baseline(engine: Engine, base: str, plan: Plan, settings: Settings) -> tuple[float, Image]:
     start = time.monotonic()
-    files = {
-        name: file for name, file in gather(plan, settings).items() if name.startswith(("host", "tools"))
-    }
+    files = {name: file for name, file in gather(plan, settings).items() if name.startswith(("host", "tools"))}
     with archive(files | {"Dockerfile": Path(__file__).with_name("baseline.Dockerfile")}) as context:
         job = buildkit.Build(context, {"BASE": base, **proxies()}, no_cache=True)
         built = buildkit.build(engine, job, lambda event: None, threading.Event())
@@ -62,12 +60,8 @@ def baseline(engine: Engine, base: str, plan: Plan, settings: Settings) -> tuple
 def floor(plan: Plan, settings: Settings) -> float:
     """The lock's wheels and conda packages, side by side. apt's packages are not in it."""
     mirrors, micromamba = find_mirrors(settings), gather(plan, settings)["tools/micromamba"]
-    wheels = [
-        f"{p.name}=={p.version} --hash=sha256:{p.sha256}" for p in plan.lock.packages if p.source == "pypi"
-    ]
-    conda = [
-        f"{mirrors.conda_channel}/{p.file}#{p.sha256}" for p in plan.lock.packages if p.source == "conda"
-    ]
+    wheels = [f"{p.name}=={p.version} --hash=sha256:{p.sha256}" for p in plan.lock.packages if p.source == "pypi"]
+    conda = [f"{mirrors.conda_channel}/{p.file}#{p.sha256}" for p in plan.lock.packages if p.source == "conda"]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "wheels.txt").write_text("\n".join(wheels))
         Path(folder, "conda.txt").write_text("\n".join(["@EXPLICIT", *conda]))
@@ -77,9 +71,7 @@ def floor(plan: Plan, settings: Settings) -> float:
         uv += [f"--default-index={mirrors.pypi_index}"] if mirrors.pypi_index else []
         mamba = [str(micromamba), "create", "-qy", "--no-rc", "-r", folder, "-n", "floor", "-f", "conda.txt"]
         start = time.monotonic()
-        processes = [
-            subprocess.Popen(words, cwd=folder, env=os.environ | {"HOME": folder}) for words in (uv, mamba)
-        ]
+        processes = [subprocess.Popen(words, cwd=folder, env=os.environ | {"HOME": folder}) for words in (uv, mamba)]
         if any([process.wait() for process in processes]):  # noqa: C419  (waits for both)
             raise SystemExit("the floor could not be fetched")
         return time.monotonic() - start
@@ -89,10 +81,7 @@ def import_torch(engine: Engine, candidates: Sequence[Image], runs: int = 7) -> 
     """Medians, in new containers of an ordinary user, taken in turns so that each sees the same machine."""
     script = "import time; start = time.monotonic(); import torch; print(time.monotonic() - start)"
     rounds = [
-        [
-            float(run_job(engine, each.id, ["python", "-c", script], user="54321").stdout)
-            for each in candidates
-        ]
+        [float(run_job(engine, each.id, ["python", "-c", script], user="54321").stdout) for each in candidates]
         for _ in range(runs)
     ]
     return [statistics.median(times) for times in zip(*rounds, strict=True)]

@@ -85,13 +85,9 @@ def rows(engine: Engine, repository: str | None) -> Iterator[Row]:
 
     matrix = Path("added", "matrix.yaml")
     matrix.parent.mkdir()
-    matrix.write_text(
-        "version: 1\nrepository: added\ncells: [{cuda: 12.1, torch: 2.4.1, packages: [tqdm]}]\n"
-    )
+    matrix.write_text("version: 1\nrepository: added\ncells: [{cuda: 12.1, torch: 2.4.1, packages: [tqdm]}]\n")
     added = build(CELL, "--matrix", matrix)
-    yield row(
-        "one added pure-Python package, locking included, to the baseline's time", added.seconds, by_hand
-    )
+    yield row("one added pure-Python package, locking included, to the baseline's time", added.seconds, by_hand)
 
     listing = measure.median(Path(sys.executable).with_name("imgbuild"), "list")
     imports = measure.median(sys.executable, "-c", "import docker, jinja2, yaml")

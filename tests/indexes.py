@@ -186,9 +186,7 @@ def make_wheel(name, version, requires=(), *, tag="py3-none-any", files=None):
 def _metadata(name, version, requires):
     extras = sorted(set(re.findall(r"extra == ['\"](\w+)", " ".join(requires))))
     lines = ["Metadata-Version: 2.2", f"Name: {name}", f"Version: {version}"]
-    lines += [f"Provides-Extra: {extra}" for extra in extras] + [
-        f"Requires-Dist: {text}" for text in requires
-    ]
+    lines += [f"Provides-Extra: {extra}" for extra in extras] + [f"Requires-Dist: {text}" for text in requires]
     return "\n".join(lines) + "\n"
 
 

@@ -35,11 +35,7 @@ class Project:
     def __init__(self, root, monkeypatch, capsys):
         self._root, self._monkeypatch, self._capsys = root, monkeypatch, capsys
         for name in list(os.environ):
-            if (
-                name.startswith(_HOST_SETTINGS)
-                or name.upper().endswith(("_PROXY", "_CA_BUNDLE"))
-                or name == "CI"
-            ):
+            if name.startswith(_HOST_SETTINGS) or name.upper().endswith(("_PROXY", "_CA_BUNDLE")) or name == "CI":
                 monkeypatch.delenv(name)
         self.home, self.etc, self.data = root / "home", root / "etc", root / "data"
         # Locking sets SSL_CERT_FILE for rattler; naming it here has it restored afterwards.

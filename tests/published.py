@@ -24,14 +24,10 @@ APT = "libc6\t2.36-9+deb12u4\tamd64\ngit\t1:2.39.5-0+deb12u1\tamd64\n"
 def made_up_report(cell, image_key="0" * 64, inputs="inputs", *, gpu=None, failing=None, size=6_000_000_000):
     """No test has run. `failing` names a check: versions or gpu-matmul."""
     statuses = {"versions": "passed", "gpu-matmul": "passed" if gpu else "skipped"}
-    checks = tuple(
-        Check(name, "failed" if name == failing else status, "") for name, status in statuses.items()
-    )
+    checks = tuple(Check(name, "failed" if name == failing else status, "") for name, status in statuses.items())
     date = datetime.now(timezone.utc).isoformat(timespec="microseconds")
     driver = gpu and "550.54.15"
-    return Report(
-        cell.id, expectations(cell), image_key, inputs, size, probe.version(), gpu, driver, date, 1.0, checks
-    )
+    return Report(cell.id, expectations(cell), image_key, inputs, size, probe.version(), gpu, driver, date, 1.0, checks)
 
 
 class Project:

@@ -45,9 +45,7 @@ class SmallBuild:
 
     def tags(self):
         found = self.engine.api.images(name=self.repository)
-        return sorted(
-            {tag.rpartition(":")[2] for row in found for tag in row["RepoTags"] if self.repository in tag}
-        )
+        return sorted({tag.rpartition(":")[2] for row in found for tag in row["RepoTags"] if self.repository in tag})
 
     def remove(self):
         for tag in self.tags():
@@ -80,13 +78,9 @@ def main():
 
     def small(cell, lock, manifest):
         folder = Path("context")
-        files = {
-            str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()
-        }
+        files = {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
         start = f"ARG BASE\n{fill('tools.j2') if tools else ''}"
-        files["Dockerfile"] = (
-            start.encode() + files["Dockerfile"].replace(b"@CELL@", cell.id.encode()) + b"\n"
-        )
+        files["Dockerfile"] = start.encode() + files["Dockerfile"].replace(b"@CELL@", cell.id.encode()) + b"\n"
         real = render(cell, lock, manifest).files.items() if tools else ()
         return Context(files | {name: content for name, content in real if name.startswith("tools/")})
 

@@ -45,9 +45,7 @@ class Runner:
             self.job("cell.yml", name, inputs)
 
     def report(self):
-        self.job(
-            "images.yml", "report", {"needs.plan.outputs.repository": self.outputs["plan"]["repository"]}
-        )
+        self.job("images.yml", "report", {"needs.plan.outputs.repository": self.outputs["plan"]["repository"]})
 
     def job(self, file, name, context=None):
         workflow = load(file)
@@ -68,9 +66,7 @@ class Runner:
         return conditions.get(item.get("if"), True)
 
     def _expand(self, text, context):
-        return re.sub(r"\$\{\{ (\S+) \}\}", lambda found: context[found[1]], text).replace(
-            "ghcr.io", self.registry
-        )
+        return re.sub(r"\$\{\{ (\S+) \}\}", lambda found: context[found[1]], text).replace("ghcr.io", self.registry)
 
     def _step(self, step, env):
         for start, replacement in self.instead.items():

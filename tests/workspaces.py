@@ -28,9 +28,7 @@ class Workspace:
             (self.folder / name).write_text(text)
 
     def matrix(self, **cell):
-        self.write(
-            {"matrix.yaml": yaml.safe_dump({"version": 1, "repository": "imgbuild-project", "cells": [cell]})}
-        )
+        self.write({"matrix.yaml": yaml.safe_dump({"version": 1, "repository": "imgbuild-project", "cells": [cell]})})
 
     def repository(self, name, files, submodules=None):
         """A git repository with one commit, tagged v1. Returns its URL."""

@@ -111,9 +111,7 @@ def _run(checks: list[Check], data: dict[str, Any], options: argparse.Namespace)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     failed = False
     with tempfile.TemporaryDirectory(prefix="imgbuild-probe-") as scratch:
-        runner = Runner(
-            ["--expect", json.dumps(data), "--device", options.device], Path(scratch), options.limit
-        )
+        runner = Runner(["--expect", json.dumps(data), "--device", options.device], Path(scratch), options.limit)
         with contextlib.closing(runner.run(checks, max(options.jobs, 1))) as results:
             for result in results:
                 failed |= result.status == "failed"

@@ -74,9 +74,7 @@ def _from_torch(gpu_arch: str | None) -> dict[str, Any]:
     try:
         version, cuda, flags = json.loads(shell.run(sys.executable, "-c", _ASK_TORCH).splitlines()[-1])
     except Failed as error:
-        raise Failed(
-            f"no {RECORDS}/manifest.json and no CUDA build of torch: give --expect\n{error}"
-        ) from None
+        raise Failed(f"no {RECORDS}/manifest.json and no CUDA build of torch: give --expect\n{error}") from None
     listed = re.findall(r"\d+\.\d", os.environ.get("TORCH_CUDA_ARCH_LIST", ""))
     built = [f"{major}.{minor}" for major, minor in re.findall(r"sm_(\d+)(\d)", " ".join(flags))]
     return {
@@ -101,9 +99,7 @@ def require_version(what: str, found: str, wanted: str) -> None:
     """9.1.0 is a 9.1, and 9.10.2 is not."""
     if wanted:
         parts = wanted.split(".")
-        require(
-            release(found).split(".")[: len(parts)] == parts, f"{what} is {found}, but the cell has {wanted}"
-        )
+        require(release(found).split(".")[: len(parts)] == parts, f"{what} is {found}, but the cell has {wanted}")
 
 
 def only_in_image(cell: Expected) -> None:

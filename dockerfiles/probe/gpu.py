@@ -25,9 +25,7 @@ def check(backend: Backend, name: str, device: str, cell: Expected) -> str:
     if name == "available":
         detail = backend.available(cell, device)
     else:
-        detail = problems.verify(
-            name, backend.run_kernel if name == "kernel" else backend.compute, cell, device
-        )
+        detail = problems.verify(name, backend.run_kernel if name == "kernel" else backend.compute, cell, device)
     if device != "cuda":
         raise Skipped(f"only rehearsed on the CPU: {detail}")
     return detail

@@ -60,9 +60,7 @@ def one_copy(cell: Expected) -> str:
     only_with_own_toolkit(cell)
     found = copies(entry.path for entry in walk("/") if entry.name.startswith("lib"))
     require_none([f"there is no lib{name}" for name in _ESSENTIAL if name not in found])
-    require_none(
-        [f"{len(p)} copies of lib{n}: {', '.join(sorted(p))}" for n, p in found.items() if len(p) > 1]
-    )
+    require_none([f"{len(p)} copies of lib{n}: {', '.join(sorted(p))}" for n, p in found.items() if len(p) > 1])
     return f"one file for each of {len(found)} CUDA libraries"
 
 
@@ -70,12 +68,8 @@ def links(cell: Expected) -> str:
     only_in_image(cell)
     # Elsewhere only CUDA libraries count: slim distributions leave links to the manuals that they drop.
     whole = (f"{shell.cuda_home().resolve()}/", "/opt/nvidia/", "/usr/local/bin/")
-    found = [
-        e.path for e in walk("/") if e.is_symlink() and (e.path.startswith(whole) or library_name(e.name))
-    ]
-    require_none(
-        [f"{p} points at {os.readlink(p)}, which is missing" for p in found if not os.path.exists(p)]
-    )
+    found = [e.path for e in walk("/") if e.is_symlink() and (e.path.startswith(whole) or library_name(e.name))]
+    require_none([f"{p} points at {os.readlink(p)}, which is missing" for p in found if not os.path.exists(p)])
     return f"{len(found)} links, none dangling"
 
 

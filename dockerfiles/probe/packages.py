@@ -18,9 +18,7 @@ def _decoy(folder: Path, name: str, requires: str = "") -> None:
     metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: 9999\n"
     with zipfile.ZipFile(folder / f"{stem}-py3-none-any.whl", "w") as wheel:
         wheel.writestr(f"{stem}.dist-info/METADATA", metadata + (requires and f"Requires-Dist: {requires}\n"))
-        wheel.writestr(
-            f"{stem}.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
-        )
+        wheel.writestr(f"{stem}.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
         wheel.writestr(f"{stem}.dist-info/RECORD", "")
 
 
@@ -51,9 +49,7 @@ def _require_held(name: str) -> None:
     wheels.mkdir()
     _decoy(wheels, name)
     _decoy(wheels, "probe-intruder", requires=f"{name}==9999")
-    install = shell.pip(
-        "install", "--no-index", "--find-links", wheels, "--target", "target", "probe-intruder"
-    )
+    install = shell.pip("install", "--no-index", "--find-links", wheels, "--target", "target", "probe-intruder")
     code, output = shell.attempt(*install)
     require(code, f"pip replaces {name} when a package asks for another version")
     if not re.search("constraint|conflict", output):

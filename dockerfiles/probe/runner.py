@@ -63,9 +63,7 @@ class Runner:
         """Yields each result as its check ends."""
         ordered = sorted(checks, key=lambda check: -check.cost)
         with ThreadPoolExecutor(jobs) as pool:
-            futures = [
-                pool.submit(self._run, check, self._scratch / str(n)) for n, check in enumerate(ordered)
-            ]
+            futures = [pool.submit(self._run, check, self._scratch / str(n)) for n, check in enumerate(ordered)]
             try:
                 for future in as_completed(futures):
                     yield future.result()

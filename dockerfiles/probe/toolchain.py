@@ -45,9 +45,7 @@ def one_compiler(cell: Expected) -> str:
         Path(name).write_text(_VERSION_SOURCE)
     found = {name: _gcc_version(*command, "-E", "-P", "version.c") for name, command in commands.items()}
     version = found["CXX"]
-    require_none(
-        [f"{name} is gcc {v}, but CXX is gcc {version}" for name, v in found.items() if v != version]
-    )
+    require_none([f"{name} is gcc {v}, but CXX is gcc {version}" for name, v in found.items() if v != version])
     require_version("gcc", version, cell.gcc)
     # nvcc's headers stop this if the compiler is too new for it.
     hosted = _gcc_version(shell.cuda_tool("nvcc"), "-E", "version.cu")

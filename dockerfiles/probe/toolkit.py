@@ -97,9 +97,7 @@ def arch_variables(cell: Expected) -> str:
 
 def require_capability(name: str) -> None:
     value = _variable("NVIDIA_DRIVER_CAPABILITIES")
-    require(
-        {name, "all"} & set(value.split(",")), f"NVIDIA_DRIVER_CAPABILITIES is {value}, which lacks {name}"
-    )
+    require({name, "all"} & set(value.split(",")), f"NVIDIA_DRIVER_CAPABILITIES is {value}, which lacks {name}")
 
 
 def driver_requirement(cell: Expected) -> str:

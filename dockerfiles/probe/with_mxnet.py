@@ -22,9 +22,7 @@ def framework(cell: Expected) -> str:
     mxnet = _mxnet()
     require_version("MXNet", mxnet.__version__, cell.framework_version)
     built = importlib.import_module("mxnet.runtime").Features()
-    require_none(
-        [f"MXNet was built without {name}" for name in ("CUDA", "CUDNN") if not built.is_enabled(name)]
-    )
+    require_none([f"MXNet was built without {name}" for name in ("CUDA", "CUDNN") if not built.is_enabled(name)])
     for name in ("matmul", "einsum", "convolution"):
         problems.verify(name, compute, cell, "cpu")
     detail = f"MXNet {mxnet.__version__}, built with CUDA and cuDNN, multiplies and convolves on the CPU"

@@ -34,9 +34,7 @@ def _verify(program: Path, cell: Expected) -> str:
 
 
 def nvcc_program(cell: Expected) -> str:
-    return (
-        f"nvcc built a program with -lcuda, -lcublas and -lcudnn, and it runs; {_verify(_build(cell), cell)}"
-    )
+    return f"nvcc built a program with -lcuda, -lcublas and -lcudnn, and it runs; {_verify(_build(cell), cell)}"
 
 
 def build_with_cmake(*options: str) -> Path:

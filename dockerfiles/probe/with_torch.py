@@ -107,9 +107,7 @@ def jit(cell: Expected) -> str:
     except RuntimeError as error:
         raise Failed(f"cpp_extension.load failed: {shell.gist(str(error))}") from None
     require(module.half_precision(2049.0) == 2048, "the module rounds to half precision wrongly")
-    return (
-        f"nvcc compiled pybind11 and ATen headers for {cell.archs[-1]} in cpp_extension.load, and it imports"
-    )
+    return f"nvcc compiled pybind11 and ATen headers for {cell.archs[-1]} in cpp_extension.load, and it imports"
 
 
 def libtorch(cell: Expected) -> str:

@@ -70,15 +70,11 @@ def options(words: List[str]) -> Iterator[Option]:
     for word in rest:
         bare = unquoted(word).strip()
         name, separator, value = (*re.split(r"(=|\s+)", bare, maxsplit=1), "", "")[:3]
-        following = (
-            next(rest, None) if not separator and (name in with_value or FOREIGN.fullmatch(name)) else None
-        )
+        following = next(rest, None) if not separator and (name in with_value or FOREIGN.fullmatch(name)) else None
         if following is not None:
             yield Option(name, unquoted(following), (word, following))
         else:
-            yield (
-                Option(name, unquoted(value), (word,)) if bare.startswith("-") else Option("", bare, (word,))
-            )
+            yield (Option(name, unquoted(value), (word,)) if bare.startswith("-") else Option("", bare, (word,)))
 
 
 class Rewrite:
@@ -155,9 +151,7 @@ def rewrite(words: List[str], std: int, archs: Optional[str] = None) -> List[str
 
 def real_path(tool: Path) -> Path:
     """Where the program behind a tool's name is now. After an earlier install, that is not the wrapper."""
-    found = next((str(path) for path in (aside(tool), tool) if path.exists()), None) or shutil.which(
-        tool.name
-    )
+    found = next((str(path) for path in (aside(tool), tool) if path.exists()), None) or shutil.which(tool.name)
     if not found:
         raise SystemExit(f"fix_flags: {tool} does not exist, and there is no {tool.name} on PATH")
     return Path(found).resolve()
@@ -206,13 +200,9 @@ def main(argv: List[str]) -> None:
     parser.add_argument("command", choices=["install"])
     parser.add_argument("--std", type=int, required=True, help="the lowest C++ standard, such as 17")
     parser.add_argument("--nvcc", type=Path, default=Path("/usr/local/cuda/bin/nvcc"))
-    parser.add_argument(
-        "--compilers", type=Path, default=Path("/usr/local/bin"), help="the folder of gcc and g++"
-    )
+    parser.add_argument("--compilers", type=Path, default=Path("/usr/local/bin"), help="the folder of gcc and g++")
     arguments = parser.parse_args(argv)
-    install(
-        arguments.std, arguments.nvcc.parent.resolve() / arguments.nvcc.name, arguments.compilers.resolve()
-    )
+    install(arguments.std, arguments.nvcc.parent.resolve() / arguments.nvcc.name, arguments.compilers.resolve())
 
 
 if __name__ == "__main__":

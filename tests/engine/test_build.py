@@ -114,15 +114,10 @@ def test_a_proxy_serves_the_build_and_stays_out_of_image_and_log(small):
     assert outcome["status"] == "built", done.stderr
     api, log = build.engine.api, Path(outcome["log"]).read_text()
     assert "using http://" in log
-    assert (
-        "hunter2"
-        not in f"{log}{done.stderr}{api.history(outcome['image'])}{api.inspect_image(outcome['image'])}"
-    )
+    assert "hunter2" not in f"{log}{done.stderr}{api.history(outcome['image'])}{api.inspect_image(outcome['image'])}"
 
 
-@pytest.mark.parametrize(
-    ("number", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 130), (signal.SIGKILL, -9)]
-)
+@pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 130), (signal.SIGKILL, -9)])
 def test_an_interrupted_build_stops_on_the_engine_too_and_resumes(small, tmp_path, number, code):
     seconds = 20 + number + os.getpid() % 1000 / 1000
     build, scratch = small(f"RUN sleep {seconds}"), tmp_path / "scratch"
@@ -216,18 +211,14 @@ def test_prune_removes_what_is_stale_and_nothing_of_anyone_else(own_engine, tmp_
     build = on_own_engine(own_engine, tmp_path, "RUN echo 1 > /version")
 
     def version(number, *more):
-        build.write(
-            {"Dockerfile": "\n".join(["FROM ${BASE}", f"RUN echo /imgbuild/{number} > /version", *more])}
-        )
+        build.write({"Dockerfile": "\n".join(["FROM ${BASE}", f"RUN echo /imgbuild/{number} > /version", *more])})
         build.run("--no-test")
         return images.find(engine, f"{build.repository}:{CELL}")
 
     stale, adopted, current = version(1), version(2), version(3)
     images.tag(engine, adopted, "mine:kept")
     version(4, "RUN false")
-    foreign = SmallBuild(
-        engine, tmp_path / "foreign", build.base, "FROM ${BASE}\nRUN echo foreign > /x\nRUN false"
-    )
+    foreign = SmallBuild(engine, tmp_path / "foreign", build.base, "FROM ${BASE}\nRUN echo foreign > /x\nRUN false")
     foreign.run("--no-test")
     on_top = engine.api.commit(
         container := engine.api.create_container(f"{build.repository}:{CELL}", "true"), changes="ENV MINE=1"

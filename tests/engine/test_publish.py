@@ -28,9 +28,7 @@ def repository(project, registry):
     return project.repository
 
 
-def test_an_image_comes_back_with_its_evidence(
-    project, engine, registry, repository, move_to_another_machine
-):
+def test_an_image_comes_back_with_its_evidence(project, engine, registry, repository, move_to_another_machine):
     image, plan = project.build(), project.plan()
     [pushed] = project.json("push")
     digest = pushed["digest"]

@@ -46,9 +46,7 @@ def test_the_registry_dies_in_a_push(project, engine, own_registry, relay, monke
     assert own_registry.tags(project.repository)[CELL] == digest
 
 
-@pytest.mark.parametrize(
-    ("fault", "cause"), [("death", "broke off"), ("stall", "stalled"), ("damage", "damaged")]
-)
+@pytest.mark.parametrize(("fault", "cause"), [("death", "broke off"), ("stall", "stalled"), ("damage", "damaged")])
 def test_a_failed_pull_leaves_the_old_image_and_does_not_report_it(
     project, engine, own_registry, relay, monkeypatch, fault, cause
 ):

@@ -12,9 +12,7 @@ from workflows import Runner
 pytest_plugins = ["registries", "published"]
 
 
-def test_a_cell_goes_from_plan_to_tags_and_only_through_the_gpu_job(
-    project, registry, move_to_another_machine
-):
+def test_a_cell_goes_from_plan_to_tags_and_only_through_the_gpu_job(project, registry, move_to_another_machine):
     image = project.build()
 
     def new_runner(job):

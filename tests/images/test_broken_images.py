@@ -42,9 +42,7 @@ class Case:
 
 
 def demo(damage, reason, archs=("8.6",), status="failed"):
-    return Case(
-        "extension:demo", damage, reason, {"extensions": ["demo"], "archs": archs, "framework": None}, status
-    )
+    return Case("extension:demo", damage, reason, {"extensions": ["demo"], "archs": archs, "framework": None}, status)
 
 
 # The dearest come first, since they run side by side.
@@ -67,9 +65,7 @@ CASES = {
         " && ln -sf /opt/libcudart.so.12 $site/nvidia/cuda_runtime/lib/",
         "torch loads /opt/libcudart.so.12, but -lcudart links /usr/local/cuda/lib64/libcudart.so.12",
     ),
-    "torch lacks the GPU": Case(
-        "framework-archs", "", "torch cannot run on 12.0", {"archs": ["8.6", "12.0"]}
-    ),
+    "torch lacks the GPU": Case("framework-archs", "", "torch cannot run on 12.0", {"archs": ["8.6", "12.0"]}),
     "CMake's default architecture": Case("cmake", "unset CUDAARCHS", "it has native code for 5.2;"),
     "no static cudart": Case(
         "nvcc-program", "rm $lib/libcudart_static.a", "-lcudart_static", {"framework": None, "archs": ["8.6"]}
@@ -99,9 +95,7 @@ CASES = {
     ),
     "CPU-only extension": demo("extension", "demo is CPU-only"),
     "no extension": demo("", "demo is not in this image"),
-    "no Python.h": Case(
-        "python-extension", "rm /opt/python/include/python3*/Python.h", "Python.h: No such file"
-    ),
+    "no Python.h": Case("python-extension", "rm /opt/python/include/python3*/Python.h", "Python.h: No such file"),
     "no CMAKE_PREFIX_PATH": Case("libtorch", "unset CMAKE_PREFIX_PATH", 'provided by "Torch"'),
     "torch not held": Case("pip-constraint", "sed -i /^torch=/d $PIP_CONSTRAINT", "pip replaces torch"),
     "pin broken": Case("pip-constraint", "echo 'numpy<1' >> $PIP_CONSTRAINT", "break their own pins"),
@@ -116,9 +110,7 @@ CASES = {
         "cp -L $lib/libcudart.so $site/libcudart.0badc0de.so.12",
         "2 copies of libcudart: /opt/python",
     ),
-    "libcuda.so.1": Case(
-        "no-libcuda", "ln -s libcuda.so $lib/stubs/libcuda.so.1", "stubs/libcuda.so.1 would"
-    ),
+    "libcuda.so.1": Case("no-libcuda", "ln -s libcuda.so $lib/stubs/libcuda.so.1", "stubs/libcuda.so.1 would"),
     "no stubs to link": Case("stubs", "unset LIBRARY_PATH", "cannot find -lcuda"),
     "stubs at run time": Case("stubs", "export LD_LIBRARY_PATH=$lib/stubs", "programs would load stubs"),
     "stubs in ldconfig": Case("stubs", "/sbin/ldconfig -X $lib/stubs", "ldconfig knows the stub"),
@@ -132,8 +124,7 @@ CASES = {
     ),
     "another gcc for nvcc": Case(
         "compiler",
-        "script /opt/g++ 'exec g++ -U__GNUC__ -D__GNUC__=13 \"$@\"'"
-        "; export NVCC_PREPEND_FLAGS=-ccbin=/opt/g++",
+        "script /opt/g++ 'exec g++ -U__GNUC__ -D__GNUC__=13 \"$@\"'; export NVCC_PREPEND_FLAGS=-ccbin=/opt/g++",
         "unsupported GNU version",
     ),
     "no cudnn_version.h": Case("cudnn", "rm $cuda/include/cudnn_version.h", "cudnn_version.h: No such file"),
@@ -169,15 +160,11 @@ def outcomes(request, engine, cell, cell_image):
     def run(case):
         command = f'{SHELL}\n{case.damage}\n{AS_USER} python /probe --only "$1" --expect "$2"'
         arguments = ["sh", case.check, json.dumps(expectations(cell) | case.expected)]
-        return run_job(
-            engine, cell_image, ["sh", "-c", command, *arguments], files={"/probe": probe.folder()}
-        )
+        return run_job(engine, cell_image, ["sh", "-c", command, *arguments], files={"/probe": probe.folder()})
 
     ours = [item for item in request.session.items if item.function is test_the_right_check_notices]
     with ThreadPoolExecutor(2) as pool:
-        yield {
-            name: pool.submit(run, CASES[name]) for name in (item.callspec.params["name"] for item in ours)
-        }
+        yield {name: pool.submit(run, CASES[name]) for name in (item.callspec.params["name"] for item in ours)}
         pool.shutdown(cancel_futures=True)
 
 

@@ -30,9 +30,7 @@ def test_the_image_passed_and_claims_no_gpu_that_it_did_not_see(engine, built, c
 
 def test_the_hosts_mirrors_and_certificates_are_not_in_the_image(engine, cell_image):
     host = urlsplit(find_mirrors(Settings()).conda_channel).hostname
-    script = (
-        'grep -rlF "$0" /etc /opt/python/conda-meta /root /home /tmp; find / -xdev -name ca.pem -o -name uv'
-    )
+    script = 'grep -rlF "$0" /etc /opt/python/conda-meta /root /home /tmp; find / -xdev -name ca.pem -o -name uv'
     assert run_job(engine, cell_image, ["sh", "-c", script, host], user="0").stdout == ""
     assert host not in f"{engine.api.history(cell_image)}{engine.api.inspect_image(cell_image)}"
 
@@ -41,9 +39,7 @@ def test_an_installed_wheel_builds_the_cell_in_an_empty_folder(built, tmp_path):
     uv = shutil.which("uv", path=os.path.dirname(sys.executable))
     subprocess.run([uv, "build", "--quiet", "--wheel", "--out-dir", tmp_path, ROOT], check=True)
     (wheel,), site, empty = tmp_path.glob("*.whl"), tmp_path / "site", tmp_path / "empty"
-    subprocess.run(
-        [uv, "pip", "install", "-q", "-p", sys.executable, "--no-deps", "-t", site, wheel], check=True
-    )
+    subprocess.run([uv, "pip", "install", "-q", "-p", sys.executable, "--no-deps", "-t", site, wheel], check=True)
     empty.mkdir()
 
     def installed(*words):

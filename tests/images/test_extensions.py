@@ -48,9 +48,7 @@ def test_extensions_and_features_pass_the_smoke_test_and_compile_apart(project):
     assert {checks(outcome["progress"])[name] for name in wanted} == {"passed"}
     assert (project.folder / "old-extension/setup.py").read_bytes() == before
     assert f"TEXT={AWKWARD}" in images.find(project.engine, outcome["image"]).env
-    script = (
-        "import torch, vector_ops, egl_interop; print(torch.ops.vector_ops.square, egl_interop.egl_error())"
-    )
+    script = "import torch, vector_ops, egl_interop; print(torch.ops.vector_ops.square, egl_interop.egl_error())"
     assert project.python(script) == "vector_ops.square 12288"
     leftovers = "find / -xdev -name square.cu -o -name 'negate.*' -o -name owned -o -name fix_flags.py"
     assert project.imgbuild("run", "--", "sh", "-c", f"{leftovers} 2>/dev/null; true").stdout == ""
@@ -98,9 +96,7 @@ def test_a_framework_is_built_from_git_with_nested_submodules_and_its_companion_
     )
     files = {"setup.py": setup, "module.c": C_MODULE, "torch/__init__.py": "from ._C import answer"}
     torch = project.repository("torch.git", files, {"outer": outer})
-    setup = (
-        "import torch\nfrom setuptools import setup\nsetup(name='torchvision', version=f'0.{torch.answer}')"
-    )
+    setup = "import torch\nfrom setuptools import setup\nsetup(name='torchvision', version=f'0.{torch.answer}')"
     vision = project.repository("vision.git", {"python/setup.py": setup})
     name, content = make_wheel("torchaudio", "7.0")
     (project.folder / name).write_bytes(content)
@@ -116,9 +112,7 @@ def test_a_framework_is_built_from_git_with_nested_submodules_and_its_companion_
     }
     project.matrix(**CELL, build_from=sources)
     project.build("--no-test")
-    script = (
-        "from importlib.metadata import version as v; print(v('torch'), v('torchvision'), v('torchaudio'))"
-    )
+    script = "from importlib.metadata import version as v; print(v('torch'), v('torchvision'), v('torchaudio'))"
     assert project.python(script) == "2.4.1 0.42 7.0"
 
 

@@ -43,9 +43,7 @@ def test_a_variant_from_pytorchs_index_gets_one_copy_of_the_libraries_that_it_bu
     script = "nvcc --version; grep 'define CUDNN_MAJOR' $CUDA_HOME/include/cudnn_version.h"
     script += "; realpath /opt/python/lib/python3.11/site-packages/torch/lib/libcudart*"
     said = project.imgbuild("run", "--", "sh", "-c", script).stdout
-    assert all(
-        part in said for part in ("release 11.8", "CUDNN_MAJOR 8", "/usr/local/cuda/lib64/libcudart.so.11.0")
-    )
+    assert all(part in said for part in ("release 11.8", "CUDNN_MAJOR 8", "/usr/local/cuda/lib64/libcudart.so.11.0"))
 
 
 def test_a_cell_that_only_an_nvidia_base_serves_pulls_it_and_adds_no_toolkit(

@@ -38,9 +38,7 @@ def build(
     ] = None,
     pull: PullOption = None,
     gpu: GpuOption = None,
-    ignore_disk: Annotated[
-        bool, typer.Option("--ignore-disk", help="Start however full the disk is.")
-    ] = False,
+    ignore_disk: Annotated[bool, typer.Option("--ignore-disk", help="Start however full the disk is.")] = False,
     repository: RepositoryOption = None,
     allow_unknown: UnknownOption = False,
     as_json: JsonOption = False,

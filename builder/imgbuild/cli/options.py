@@ -14,15 +14,11 @@ def _cell_ids(context: typer.Context, incomplete: str) -> list[str]:
 
 MatrixOption = Annotated[
     Path | None,
-    typer.Option(
-        "--matrix", metavar="FILE", help="The matrix. Default: ./matrix.yaml, else the shipped one."
-    ),
+    typer.Option("--matrix", metavar="FILE", help="The matrix. Default: ./matrix.yaml, else the shipped one."),
 ]
 CellsOption = Annotated[
     list[str] | None,
-    typer.Option(
-        "--cell", metavar="ID", help="A cell's id, or a glob. Repeatable.", autocompletion=_cell_ids
-    ),
+    typer.Option("--cell", metavar="ID", help="A cell's id, or a glob. Repeatable.", autocompletion=_cell_ids),
 ]
 AllOption = Annotated[bool, typer.Option("--all", help="Every cell of the matrix.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
@@ -39,7 +35,5 @@ UnknownOption = Annotated[
 ]
 GpuOption = Annotated[
     str | None,
-    typer.Option(
-        "--gpu", metavar="auto|require|skip", help="Whether the smoke test uses a GPU. Default: auto."
-    ),
+    typer.Option("--gpu", metavar="auto|require|skip", help="Whether the smoke test uses a GPU. Default: auto."),
 ]

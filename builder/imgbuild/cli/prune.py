@@ -10,9 +10,7 @@ from imgbuild.cli.output import gigabytes, print_json, warn
 
 
 def prune(
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="List the stale images, and remove nothing.")
-    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the stale images, and remove nothing.")] = False,
     matrix: MatrixOption = None,
     cells: CellsOption = None,
     every: AllOption = False,

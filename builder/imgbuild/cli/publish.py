@@ -49,9 +49,7 @@ def push(
     _for_each(
         "Push",
         chosen,
-        lambda cell: push_cell(
-            engine, plan(chosen, cell), candidate=candidate, on_progress=progress(cell.id)
-        ),
+        lambda cell: push_cell(engine, plan(chosen, cell), candidate=candidate, on_progress=progress(cell.id)),
         as_json,
     )
 
@@ -125,9 +123,7 @@ def _select(
     from imgbuild.matrix.select import select
     from imgbuild.publish.registry import require_remote
 
-    chosen = select(
-        matrix=matrix, cells=cells, every=every, repository=repository, allow_unknown=allow_unknown
-    )
+    chosen = select(matrix=matrix, cells=cells, every=every, repository=repository, allow_unknown=allow_unknown)
     require_remote(chosen.repository)
     return chosen
 
@@ -173,10 +169,7 @@ def _show(outcome: "Outcome", as_json: bool) -> None:
         f"digest    {outcome.digest}",
         f"tags      {', '.join(outcome.tags)}",
         f"evidence  {evidence.proof.describe()}; {'with' if evidence.has_sbom else 'no'} SBOM",
-        *(
-            f"          {r.date[:10]}, {r.gpu or 'no GPU'}: {tally(r.checks)}"
-            for r in evidence.proof.standing
-        ),
+        *(f"          {r.date[:10]}, {r.gpu or 'no GPU'}: {tally(r.checks)}" for r in evidence.proof.standing),
     ]
     if not as_json:
         print("\n  ".join(lines), flush=True)

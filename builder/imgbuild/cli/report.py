@@ -16,9 +16,7 @@ def report(
     cells: CellsOption = None,
     every: AllOption = False,
     out: Annotated[Path | None, typer.Option("--out", metavar="DIR", help="Write DIR/index.html.")] = None,
-    markdown: Annotated[
-        bool, typer.Option("--markdown", help="Print the cells as a Markdown table.")
-    ] = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print the cells as a Markdown table.")] = False,
     evidence: Annotated[
         list[Path] | None,
         typer.Option("--evidence", metavar="DIR", help="A folder of smoke reports. Repeatable."),

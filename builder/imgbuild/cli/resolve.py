@@ -14,9 +14,7 @@ if TYPE_CHECKING:
 
 
 def resolve(
-    path: Annotated[
-        Path, typer.Argument(metavar="[PATH]", help="A project's folder, or one of its files.")
-    ] = Path(),
+    path: Annotated[Path, typer.Argument(metavar="[PATH]", help="A project's folder, or one of its files.")] = Path(),
     gpus: Annotated[
         list[str] | None,
         typer.Option("--gpu", metavar="NAME", help="3070, H100, sm_86. Repeatable. Default: this host's."),
@@ -24,18 +22,10 @@ def resolve(
     driver: Annotated[
         str | None, typer.Option(metavar="V", help="The NVIDIA driver's version. Default: this host's.")
     ] = None,
-    torch: Annotated[
-        str | None, typer.Option(metavar="V", help="Outweighs the project's pin on torch.")
-    ] = None,
-    cuda: Annotated[
-        str | None, typer.Option(metavar="V", help="Outweighs the project's pin on CUDA.")
-    ] = None,
-    python: Annotated[
-        str | None, typer.Option(metavar="V", help="Outweighs the project's pin on Python.")
-    ] = None,
-    write: Annotated[
-        bool, typer.Option("--write", help="Save a matrix.yaml in the project's folder.")
-    ] = False,
+    torch: Annotated[str | None, typer.Option(metavar="V", help="Outweighs the project's pin on torch.")] = None,
+    cuda: Annotated[str | None, typer.Option(metavar="V", help="Outweighs the project's pin on CUDA.")] = None,
+    python: Annotated[str | None, typer.Option(metavar="V", help="Outweighs the project's pin on Python.")] = None,
+    write: Annotated[bool, typer.Option("--write", help="Save a matrix.yaml in the project's folder.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Find the cell for a project and a GPU. Reads the project's files, runs none, and works offline."""
@@ -65,9 +55,7 @@ def _show(found: "Resolution") -> None:
         _section("wrote", str(found.written))
         _section("next", "`imgbuild build`, in that folder")
     elif found.cell:
-        _section(
-            "next", f"`imgbuild build --cell {found.cell.id}`, or --write for an image with the packages too"
-        )
+        _section("next", f"`imgbuild build --cell {found.cell.id}`, or --write for an image with the packages too")
 
 
 def _section(title: str, *lines: str) -> None:

@@ -57,6 +57,8 @@ def run(
     planned = plan(selection, selection.only(), notify=say)
     engine = connect()
     require_gpu(engine, selection.settings.gpu)
+    if not engine.local:
+        warn(f"the engine may be on another machine; the command sees that machine's {Path.cwd()}")
     image = _local_or_pulled(engine, selection, planned) or _built(selection)
     gpus = selection.settings.gpu != "skip" and bool(gpu_access(engine))
     raise typer.Exit(run_attached(engine, image, command or ["bash"], folder=Path.cwd(), gpus=gpus, env=environment))

@@ -20,9 +20,7 @@ def wheel(
         list[str] | None,
         typer.Option("--arch", metavar="8.6", help="Not the cell's architectures. Repeatable."),
     ] = None,
-    fix_flags: Annotated[
-        bool, typer.Option("--fix-flags", help="Correct old -std and -gencode flags.")
-    ] = False,
+    fix_flags: Annotated[bool, typer.Option("--fix-flags", help="Correct old -std and -gencode flags.")] = False,
     pull: PullOption = None,
     allow_unknown: UnknownOption = False,
     as_json: JsonOption = False,

@@ -19,9 +19,7 @@ class PairDefaults:
 def pair_defaults(cuda: str, framework: Framework | None) -> PairDefaults:
     kit = toolkit(cuda)
     if framework is None:
-        return PairDefaults(
-            table("bases")["conda_forge"]["default_python"], kit.default_gcc, kit.default_cudnn
-        )
+        return PairDefaults(table("bases")["conda_forge"]["default_python"], kit.default_gcc, kit.default_cudnn)
     for build in builds(cuda, framework):
         return PairDefaults(build.default_python, build.default_gcc or kit.default_gcc, build.promised_cudnn)
     return PairDefaults(release(framework).default_python, kit.default_gcc, kit.default_cudnn)

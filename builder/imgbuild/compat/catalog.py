@@ -14,9 +14,7 @@ def pairs(name: FrameworkName | None) -> tuple[tuple[str, Framework | None], ...
     """Each (CUDA, release) with a build, oldest release first. For None, each CUDA alone."""
     if name is None:
         return tuple((cuda, None) for cuda in known(None))
-    found = (
-        (b.cuda, Framework(name, version)) for version, row in releases(name).items() for b in row.builds
-    )
+    found = ((b.cuda, Framework(name, version)) for version, row in releases(name).items() for b in row.builds)
     return tuple(dict.fromkeys(found))
 
 
@@ -38,9 +36,7 @@ def pythons(cuda: str, framework: Framework | None) -> tuple[str, ...]:
     """Those that a build of this pair has, oldest first."""
     if framework is None:
         return words(table("bases")["conda_forge"], "python")
-    return tuple(
-        sorted({python for build in builds(cuda, framework) for python in build.pythons}, key=numbers)
-    )
+    return tuple(sorted({python for build in builds(cuda, framework) for python in build.pythons}, key=numbers))
 
 
 def cxx_standard(cell: Cell) -> int:

@@ -75,13 +75,9 @@ def _build(cell: Cell) -> Findings:
     build, row = build_of(cell), release(cell.framework)
     if build is None and row.version == cell.framework.version:
         published = ", ".join(dict.fromkeys(other.cuda for other in row.builds))
-        yield Finding(
-            "refuse", "build", f"{_named(cell)} has no build for CUDA {cell.cuda}, only for {published}"
-        )
+        yield Finding("refuse", "build", f"{_named(cell)} has no build for CUDA {cell.cuda}, only for {published}")
     elif build and not build.confirmed:
-        message = (
-            f"a build of {_named(cell)} for CUDA {cell.cuda} is likely but not confirmed; locking will tell"
-        )
+        message = f"a build of {_named(cell)} for CUDA {cell.cuda} is likely but not confirmed; locking will tell"
         yield Finding("warn", "build", message)
 
 
@@ -124,9 +120,7 @@ def _nvcc(cell: Cell) -> Findings:
         message = f"nvcc {cell.nvcc} cannot compile for CUDA {cell.cuda}: the major versions must be the same"
         yield Finding("refuse", "nvcc", message)
     elif cell.nvcc != cell.cuda:
-        message = (
-            f"nvcc {cell.nvcc} compiles against CUDA {cell.cuda}'s libraries, which may lack what it calls"
-        )
+        message = f"nvcc {cell.nvcc} compiles against CUDA {cell.cuda}'s libraries, which may lack what it calls"
         yield Finding("warn", "nvcc", message)
     if cell.nvcc in toolkits() and toolkit(cell.nvcc).nvcc == "base":
         yield _only_in_a_base(cell)
@@ -161,9 +155,7 @@ def _base(cell: Cell) -> Findings:
         yield Finding("refuse", "base", f"{cell.base} is not a Debian or Ubuntu image")
     needed = release(cell.framework).glibc if cell.framework and not from_source(cell) else None
     if needed and base.glibc and numbers(base.glibc) < numbers(needed):
-        yield Finding(
-            "refuse", "glibc", f"{_named(cell)} needs glibc {needed}, and {cell.base} has {base.glibc}"
-        )
+        yield Finding("refuse", "glibc", f"{_named(cell)} needs glibc {needed}, and {cell.base} has {base.glibc}")
 
 
 def _nvidia_base(cell: Cell) -> Findings:
@@ -174,9 +166,7 @@ def _nvidia_base(cell: Cell) -> Findings:
     if base.flavour != "devel":
         yield Finding("refuse", "base", f"{cell.base} has no nvcc; use its devel flavour")
     if base.cuda != cell.nvcc:
-        yield Finding(
-            "refuse", "base", f"{cell.base} has CUDA {base.cuda}, and the cell needs nvcc {cell.nvcc}"
-        )
+        yield Finding("refuse", "base", f"{cell.base} has CUDA {base.cuda}, and the cell needs nvcc {cell.nvcc}")
     if base.cudnn and base.cudnn != major(cell.cudnn):
         message = f"{cell.base} has cuDNN {base.cudnn}, and the cell's is {cell.cudnn}"
         # torch loads its own whatever the base holds.
@@ -236,9 +226,7 @@ def _framework_code(cell: Cell, arch: str, label: str, rule: str) -> Findings:
         yield Finding("refuse", rule, f"{subject} has no code for {label}, only for {has}")
     elif archs.target(cell, arch):
         driver = toolkit_driver(cell.cuda)
-        message = (
-            f"{subject} has only PTX for {label}: the first run is slow, and needs driver {driver} or newer"
-        )
+        message = f"{subject} has only PTX for {label}: the first run is slow, and needs driver {driver} or newer"
         yield Finding("warn", "ptx", message)
 
 

@@ -43,9 +43,7 @@ def _fixed(cell: Cell) -> Request:
     return Request(
         cell.cuda,
         cell.framework,
-        archs=()
-        if cell.archs == implied
-        else tuple(a for a in cell.archs if not cell.gpus or a not in implied),
+        archs=() if cell.archs == implied else tuple(a for a in cell.archs if not cell.gpus or a not in implied),
         gpus=tuple(sorted({find_gpu(name).arch for name in cell.gpus})),
         base=None if cell.base == default_base(cell.nvcc, cell.cudnn) else cell.base,
         extras=Extras(build_from=own),
@@ -65,9 +63,7 @@ def _first_working(requests: Iterable[Request]) -> Request | None:
 @cache
 def _nearest_pair(fixed: Request) -> Request | None:
     pairs = _pairs_by_distance(fixed.cuda, fixed.framework, bool(fixed.extras.build_from))
-    return next(
-        filter(None, (_workable(cuda, framework, _unpaired(fixed)) for cuda, framework in pairs)), None
-    )
+    return next(filter(None, (_workable(cuda, framework, _unpaired(fixed)) for cuda, framework in pairs)), None)
 
 
 @cache
@@ -90,9 +86,7 @@ def _minors(cuda: str) -> list[str]:
 
 
 @cache
-def _pairs_by_distance(
-    cuda: str, framework: Framework | None, any_cuda: bool
-) -> list[tuple[str, Framework | None]]:
+def _pairs_by_distance(cuda: str, framework: Framework | None, any_cuda: bool) -> list[tuple[str, Framework | None]]:
     pairs = list(catalog.pairs(framework.name if framework else None))
     if framework and any_cuda:
         pairs += [(other, framework) for other in known(None)]

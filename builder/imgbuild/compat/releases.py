@@ -142,9 +142,7 @@ def _release(name: FrameworkName, row: Row) -> Release:
         min_gcc=row["min_gcc"],
         glibc=row.get("glibc"),
         accepts=words(table(name)["arch_lists"], row["accepts"]) if "accepts" in row else None,
-        builds=tuple(
-            _build(name, row | line, cuda) for line in row["builds"] for cuda in words(line, "cuda")
-        ),
+        builds=tuple(_build(name, row | line, cuda) for line in row["builds"] for cuda in words(line, "cuda")),
     )
 
 

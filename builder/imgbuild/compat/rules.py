@@ -56,7 +56,5 @@ def refusal(cell: Cell, verdict: Verdict) -> BadInput:
 def _problem(finding: Finding, allow_unknown: bool) -> Problem:
     if finding.level != "unknown":
         return Problem(finding.rule, finding.message)
-    then = (
-        "trying it with the newest known facts" if allow_unknown else "--allow-unknown tries it all the same"
-    )
+    then = "trying it with the newest known facts" if allow_unknown else "--allow-unknown tries it all the same"
     return Problem(finding.rule, f"{finding.message}; {then}")

@@ -96,9 +96,7 @@ def _through_buildx(engine: Engine, job: Build, on_event: OnEvent, cancel: threa
         if network := job.network or engine.network_mode:
             command.append(f"--network={network}")
         environment = engine.cli_env() | dict(job.arguments)
-        process = subprocess.Popen(
-            [*command, "-"], stdin=job.context, stderr=subprocess.PIPE, env=environment
-        )
+        process = subprocess.Popen([*command, "-"], stdin=job.context, stderr=subprocess.PIPE, env=environment)
         others = []
         with process, _when(cancel, process.terminate):
             for line in process.stderr or ():

@@ -30,9 +30,7 @@ def cmake_flags(path: Path, name: str) -> list[Flag]:
         if not any(_OTHER_SYSTEM.fullmatch(condition) for condition in conditions):
             guarded = any(map(SELECTIVE.search, conditions))
             found = _settings(command, words)
-            flags += [
-                Flag(name, n, *s, guarded) for n, s in found if not _is_default(s, " ".join(conditions))
-            ]
+            flags += [Flag(name, n, *s, guarded) for n, s in found if not _is_default(s, " ".join(conditions))]
     return flags
 
 
@@ -78,10 +76,5 @@ def _assigned(name: str, values: list[str], command: str) -> Iterator[Setting]:
         yield "std", f"{name} {value}"
     elif name == ("CMAKE_" if command in ("set", "list") else "") + "CUDA_ARCHITECTURES" and not is_default:
         yield from cmake_archs(value)
-    elif (
-        name in (ARCH_LIST, f"ENV{{{ARCH_LIST}}}")
-        and command == "set"
-        and not is_default
-        and "$" not in value
-    ):
+    elif name in (ARCH_LIST, f"ENV{{{ARCH_LIST}}}") and command == "set" and not is_default and "$" not in value:
         yield "overwrite", ""

@@ -35,9 +35,7 @@ def removed_headers(folder: Path, names: list[str], own: set[str], torch: str) -
         for line, header in _includes(text) if _INCLUDE.search(text) else ():
             base = header.rpartition("/")[2]
             if f"THC/{base}" not in _KEPT and base not in own:
-                yield Finding(
-                    name, line, "thc", f"includes {header}, which torch {torch} no longer has", _FIX
-                )
+                yield Finding(name, line, "thc", f"includes {header}, which torch {torch} no longer has", _FIX)
 
 
 def _includes(text: str) -> Iterator[tuple[int, str]]:

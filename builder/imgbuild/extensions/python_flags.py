@@ -12,9 +12,7 @@ from imgbuild.extensions.python_syntax import called, holds_in_image, parse
 from imgbuild.extensions.tree import read_text
 
 # Text given to these is shown, searched for, or only a fallback: it does not reach a compiler.
-_NOT_FLAGS = re.compile(
-    r"print|warn(ing)?|info|debug|error|add_argument|remove|(starts|ends)with|getenv|get|search"
-)
+_NOT_FLAGS = re.compile(r"print|warn(ing)?|info|debug|error|add_argument|remove|(starts|ends)with|getenv|get|search")
 _TAKES_NEXT = ("-arch", "--gpu-architecture", "-code", "--gpu-code", "-std", "--std")
 
 
@@ -61,11 +59,7 @@ class _Finder(ast.NodeVisitor):
     def generic_visit(self, node: ast.AST) -> None:
         for child in ast.iter_child_nodes(node):
             self.visit(child)
-            if (
-                isinstance(child, ast.If)
-                and isinstance(child.body[-1], ast.Return)
-                and self._holds(child.test)
-            ):
+            if isinstance(child, ast.If) and isinstance(child.body[-1], ast.Return) and self._holds(child.test):
                 return
 
     def visit(self, node: ast.AST) -> None:
@@ -112,15 +106,8 @@ class _Finder(ast.NodeVisitor):
             case ast.Call(ast.Attribute(_, "putenv"), [key, value]) if _is_arch_list(key):
                 self._overwrite(value)
             case ast.Call(ast.Attribute(owner, "update"), arguments, keywords) if _is_environment(owner):
-                pairs = [
-                    p
-                    for a in arguments
-                    if isinstance(a, ast.Dict)
-                    for p in zip(a.keys, a.values, strict=True)
-                ]
-                values = [v for k, v in pairs if _is_arch_list(k)] + [
-                    k.value for k in keywords if k.arg == ARCH_LIST
-                ]
+                pairs = [p for a in arguments if isinstance(a, ast.Dict) for p in zip(a.keys, a.values, strict=True)]
+                values = [v for k, v in pairs if _is_arch_list(k)] + [k.value for k in keywords if k.arg == ARCH_LIST]
                 for value in values:
                     self._overwrite(value)
             case ast.Call(ast.Attribute(_, "replace"), [_, new]):

@@ -17,9 +17,7 @@ _LINUX = {
     "platform.machine()": "x86_64",
     "__name__": "__main__",
 }
-_OTHER_SYSTEM = re.compile(
-    r"(\w+\.)*_?((is|on)_)?(windows|win32|macos|darwin)(\(\))?|(\w+\.)*_?is_(win|mac)", re.I
-)
+_OTHER_SYSTEM = re.compile(r"(\w+\.)*_?((is|on)_)?(windows|win32|macos|darwin)(\(\))?|(\w+\.)*_?is_(win|mac)", re.I)
 
 
 def parse(path: Path) -> ast.Module:

@@ -94,9 +94,7 @@ def _spelled(archs: Iterable[str]) -> str:
 
 def _rejected(flags: list[Flag], cell: Cell) -> Iterator[Finding]:
     known = catalog.nvcc_archs(cell.nvcc)
-    unknown = [
-        f for f in flags if f.kind in ("native", "ptx", "virtual") and not f.guarded and f.value not in known
-    ]
+    unknown = [f for f in flags if f.kind in ("native", "ptx", "virtual") and not f.guarded and f.value not in known]
     for file in {flag.file for flag in unknown}:
         here = [flag for flag in unknown if flag.file == file]
         message = f"nvcc {cell.nvcc} rejects {_spelled(flag.value for flag in here)}"
@@ -110,9 +108,7 @@ def _missing(flags: list[Flag], cell: Cell) -> Iterator[Finding]:
     native = tuple(flag.value for flag in listed if flag.kind == "native")
     if missed := [arch for arch in cell.archs if not runs(native, (), arch)]:
         first, named = listed[0], _spelled(flag.value for flag in listed if flag.value)
-        cause = (
-            f"the architectures are fixed at {named}" if named else "`native` finds no GPU during the build"
-        )
+        cause = f"the architectures are fixed at {named}" if named else "`native` finds no GPU during the build"
         message = f"{cause}, which leaves no native code for {_spelled(missed)}"
         yield Finding(first.file, first.line, "arch-missing", message, _right_archs(first, cell))
 
@@ -132,6 +128,4 @@ def _old_standards(flags: list[Flag], cell: Cell) -> Iterator[Finding]:
     for flag in standards:
         if standard(flag) < needed and flag.file not in choosing:
             message = f"{flag.value} is below the C++{needed} that torch {cell.torch} needs"
-            yield Finding(
-                flag.file, flag.line, "std", message, f"use {flag.value[:-2]}{needed}, {_OR_FIX_FLAGS}"
-            )
+            yield Finding(flag.file, flag.line, "std", message, f"use {flag.value[:-2]}{needed}, {_OR_FIX_FLAGS}")

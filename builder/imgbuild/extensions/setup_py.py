@@ -172,9 +172,7 @@ class _Reader:
                     joined = _add(joined, self._value(part, names))
                 return joined or self._from_files(node, names)
             case ast.BinOp(left, ast.Add(), right):
-                return _add(self._value(left, names), self._value(right, names)) or self._from_files(
-                    node, names
-                )
+                return _add(self._value(left, names), self._value(right, names)) or self._from_files(node, names)
             case ast.Dict() | ast.Call(ast.Name("dict")):
                 return self._dictionary(node, names)
             case ast.Subscript(owner, ast.Constant(str(key))):
@@ -220,9 +218,7 @@ class _Reader:
             case ast.Call(ast.Attribute(inner, "split" | "splitlines" as method), separators):
                 if isinstance(text := self._value(inner, names), Located):
                     pattern = r"\S+" if method == "split" and not separators else r".+"
-                    return tuple(
-                        replace(x, text=w) for x in _lines(text) for w in re.findall(pattern, x.text)
-                    )
+                    return tuple(replace(x, text=w) for x in _lines(text) for w in re.findall(pattern, x.text))
         return self._from_files(call, names)
 
     def _run(self, function: ast.FunctionDef, call: ast.Call, names: _Names) -> _Value:
@@ -230,12 +226,8 @@ class _Reader:
             return None
         parameters = [parameter.arg for parameter in function.args.args]
         given = dict(zip(reversed(parameters), reversed(function.args.defaults), strict=False))
-        given |= dict(zip(parameters, call.args, strict=False)) | {
-            k.arg: k.value for k in call.keywords if k.arg
-        }
-        local = (
-            names | dict.fromkeys(parameters) | {n: self._value(value, names) for n, value in given.items()}
-        )
+        given |= dict(zip(parameters, call.args, strict=False)) | {k.arg: k.value for k in call.keywords if k.arg}
+        local = names | dict.fromkeys(parameters) | {n: self._value(value, names) for n, value in given.items()}
         self._running.append(function)
         self.block(function.body, local)
         self._running.pop()
@@ -248,11 +240,7 @@ class _Reader:
         leaves = [leaf for leaf in ast.walk(node) if isinstance(leaf, ast.Constant | ast.Name)]
         pieces: list[str] = []
         for leaf in sorted(leaves, key=lambda leaf: (leaf.lineno, leaf.col_offset)):
-            value = (
-                self._value(leaf, names)
-                if isinstance(leaf, ast.Name) or isinstance(leaf.value, str)
-                else None
-            )
+            value = self._value(leaf, names) if isinstance(leaf, ast.Name) or isinstance(leaf.value, str) else None
             if isinstance(value, tuple) and any(item.file != self.path for item in value):
                 return value
             if isinstance(value, Located):

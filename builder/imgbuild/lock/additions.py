@@ -47,9 +47,7 @@ class Additions:
             )
             for need in self.needs
         ]
-        added = [
-            replace(p, layer="packages" if name in packages else "build") for name, p in everything.items()
-        ]
+        added = [replace(p, layer="packages" if name in packages else "build") for name, p in everything.items()]
         return [*self.core, *self._features, *added], extensions
 
     def with_moved_core(self) -> "Additions":
@@ -57,16 +55,12 @@ class Additions:
         self._refuse_replacements()
         solver, cell = self.solver, self.solver.cell
         preferred = (*solver.preferred, *self.core)
-        published = [
-            text for text in solver.sources.requirements if not is_replaced(cell, requirement_name(text))
-        ]
+        published = [text for text in solver.sources.requirements if not is_replaced(cell, requirement_name(text))]
         given = {name: v for name, v in self._given.items() if name not in map(requirement_name, published)}
         held = {name: version for name, version in self._present.items() if component(name)}
         # uv gives way on what it meets last.
         together = self._resolve([*self._to_run, *self._for_builds, *published], held, given, preferred)
-        moved = {
-            name: p.version for name, p in together.items() if self._present.get(name, p.version) != p.version
-        }
+        moved = {name: p.version for name, p in together.items() if self._present.get(name, p.version) != p.version}
         if not moved:
             return self
         return replace(self, core=replace(solver, preferred=preferred, moved=moved).solve())
@@ -133,9 +127,7 @@ class Additions:
                     "if that is what you want, list it under `build_from:`",
                 )
 
-    def _beyond(
-        self, wanted: Sequence[str], chosen: Mapping[str, Package] | None = None
-    ) -> dict[str, Package]:
+    def _beyond(self, wanted: Sequence[str], chosen: Mapping[str, Package] | None = None) -> dict[str, Package]:
         """What `wanted` adds to the core."""
         earlier = [*(chosen or {}).values()]
         held = self._present | python_versions(earlier)
@@ -165,11 +157,7 @@ class Additions:
         words = set(re.findall(r"[a-z0-9][a-z0-9-]*", text))
         reasons = [f"{name} cannot be added: {why}" for name, why in self._barred.items() if name in words]
         for need in self.needs:
-            named = [
-                wanted
-                for wanted in (*need.to_run, *self._to_build(need))
-                if requirement_name(wanted) in words
-            ]
+            named = [wanted for wanted in (*need.to_run, *self._to_build(need)) if requirement_name(wanted) in words]
             reasons += [f"extension {need.extension.name} requires {', '.join(named)}"] if named else []
         pins = [pin for pin in self.solver.sources.pins if requirement_name(pin) in words]
         held = [f"{name}=={version}" for name, version in self._given.items() if name in words]
@@ -188,8 +176,6 @@ class Additions:
         if wanted and solver.libraries == "wheels":
             toolkit = solver.toolkit(self.core)
             if lacking := wanted - toolkit.keys():
-                raise BadInput(
-                    f"NVIDIA's wheels of CUDA {solver.cell.nvcc} have no {' or '.join(sorted(lacking))}"
-                )
+                raise BadInput(f"NVIDIA's wheels of CUDA {solver.cell.nvcc} have no {' or '.join(sorted(lacking))}")
             found += [replace(toolkit[part], layer="features") for part in wanted]
         return found

@@ -40,15 +40,11 @@ class Conda:
             raise BadInput(problem, "name a CA bundle in IMGBUILD_CA_BUNDLE") from None
         self._gateway = rattler.Gateway(cache_dir() / "conda", client=self._client)
 
-    def solve(
-        self, specs: Sequence[str], *, glibc: str, cuda: str, constraints: Sequence[str] = ()
-    ) -> list[Record]:
+    def solve(self, specs: Sequence[str], *, glibc: str, cuda: str, constraints: Sequence[str] = ()) -> list[Record]:
         # conda-forge's CUDA builds solve only where a driver seems to be.
         host = {"__glibc": glibc, "__cuda": cuda, "__linux": "5.4", "__unix": "0"}
         virtual = [
-            rattler.GenericVirtualPackage(
-                rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0")
-            )
+            rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0"))
             for name, version in host.items()
         ]
         earlier = self._query(sorted({package.name for package in self._preferred.values()}))
@@ -68,9 +64,7 @@ class Conda:
         records = self._query([spec])
         if not records:
             raise BadInput(f"conda-forge, or its mirror, has no {spec}")
-        return max(
-            records, key=lambda r: (_file(r) in self._preferred, r.version, r.build_number, r.file_name)
-        )
+        return max(records, key=lambda r: (_file(r) in self._preferred, r.version, r.build_number, r.file_name))
 
     def unpack(self, file: str, sha256: str, folder: Path) -> None:
         found, _ = self._wait(download_and_extract(self._client, f"{self._channel}/{file}", folder))

@@ -52,9 +52,7 @@ class Solver:
         release = next((p.version for p in beside if p.name == "cuda-toolkit"), f"{self.cell.nvcc}.*")
         if release not in self._toolkits:
             wheels = self.resolver.resolve([f"cuda-toolkit[all]=={release}"], preferred=self.preferred)
-            self._toolkits[release] = {
-                part: wheel for name, wheel in wheels.items() if (part := component(name))
-            }
+            self._toolkits[release] = {part: wheel for name, wheel in wheels.items() if (part := component(name))}
         return self._toolkits[release]
 
     @property
@@ -98,9 +96,7 @@ class Solver:
         return [conda.locked(record, layers.get(conda.name_of(record), "framework")) for record in records]
 
     def _solve_conda(self, specs: Sequence[str], constraints: Sequence[str] = ()) -> list[conda.Record]:
-        return self.channel.solve(
-            specs, glibc=self.sources.glibc, cuda=self.cell.cuda, constraints=constraints
-        )
+        return self.channel.solve(specs, glibc=self.sources.glibc, cuda=self.cell.cuda, constraints=constraints)
 
     def _wheels(self, from_conda: dict[str, str]) -> list[Package]:
         from_wheels = self.libraries == "wheels"
@@ -120,9 +116,7 @@ class Solver:
     def _missing_libraries(self, wheels: dict[str, Package]) -> dict[str, Package]:
         present = set(map(component, wheels))
         toolkit = self.toolkit(wheels.values())
-        missing = {
-            toolkit[part].name: toolkit[part] for part in LIBRARIES if part in toolkit.keys() - present
-        }
+        missing = {toolkit[part].name: toolkit[part] for part in LIBRARIES if part in toolkit.keys() - present}
         major = self.cell.cuda.split(".")[0]
         wanted = {
             "cudnn": f"nvidia-cudnn-cu{major}=={self.sources.cudnn}.*",

@@ -87,8 +87,6 @@ def changes(lock: Lock, cell: Cell) -> list[str]:
     for extension in () if changed else compiled(cell):
         from imgbuild.extensions.fetch import content_pin
 
-        if extension.name not in pins or (
-            is_local(extension) and content_pin(extension) != pins[extension.name]
-        ):
+        if extension.name not in pins or (is_local(extension) and content_pin(extension) != pins[extension.name]):
             changed.append(f"the content of {extension.name}")
     return changed

@@ -104,9 +104,7 @@ def _lock(stored: object, place: Path | str) -> Lock:
     for (_, _, name), count in Counter((p.layer, p.source, p.name) for p in packages).items():
         if count > 1:
             raise ValueError(f"it lists {name} twice")
-    return Lock(
-        inputs, packages, tuple(_row(LockedExtension, row) for row in _field(stored, "extensions", list))
-    )
+    return Lock(inputs, packages, tuple(_row(LockedExtension, row) for row in _field(stored, "extensions", list)))
 
 
 def _field(stored: object, key: str, kind: type) -> Any:

@@ -27,14 +27,9 @@ class Needs:
 def read_needs(cell: Cell, settings: Settings, earlier: Lock | None) -> list[Needs]:
     extensions = compiled(cell)
     settings = with_mirrors(settings)
-    fetched = [
-        fetch(extension, settings, _kept_pin(extension, earlier), cell.python) for extension in extensions
-    ]
+    fetched = [fetch(extension, settings, _kept_pin(extension, earlier), cell.python) for extension in extensions]
     found = list(map(declared, fetched, extensions))
-    names = [
-        canonicalize_name(said.name or extension.name)
-        for said, extension in zip(found, extensions, strict=True)
-    ]
+    names = [canonicalize_name(said.name or extension.name) for said, extension in zip(found, extensions, strict=True)]
     return [
         Needs(
             extension,
@@ -53,14 +48,10 @@ def _kept_pin(extension: Extension, earlier: Lock | None) -> Pin | None:
         return None
     if recorded.get(extension.name) != extension_inputs(extension):
         return None
-    return next(
-        (Pin(kept.pin, kept.version) for kept in earlier.extensions if kept.name == extension.name), None
-    )
+    return next((Pin(kept.pin, kept.version) for kept in earlier.extensions if kept.name == extension.name), None)
 
 
-def _from_an_index(
-    cell: Cell, extension: Extension, texts: tuple[str, ...], own: set[str]
-) -> tuple[str, ...]:
+def _from_an_index(cell: Cell, extension: Extension, texts: tuple[str, ...], own: set[str]) -> tuple[str, ...]:
     """Without those that name a URL, which are fine where the cell makes that package or does not need it."""
     platform = {"sys_platform": "linux", "platform_system": "Linux", "platform_machine": "x86_64"}
     platform |= {"os_name": "posix", "python_version": cell.python, "python_full_version": f"{cell.python}.0"}

@@ -31,9 +31,7 @@ def _solve(cell: Cell, settings: Settings, earlier: Lock | None, upgrade: bool) 
     kept = earlier.packages if earlier and same_core(earlier, cell) else ()
     core = [package for package in kept if package.layer in CORE_LAYERS] or solver.solve()
     packages, extensions = _best(Additions(solver, core, needs))
-    ordered = sorted(
-        packages, key=lambda package: (LAYERS.index(package.layer), package.source, package.name)
-    )
+    ordered = sorted(packages, key=lambda package: (LAYERS.index(package.layer), package.source, package.name))
     return Lock(inputs(cell), tuple(ordered), tuple(extensions))
 
 

@@ -59,9 +59,7 @@ class Entry:
         """The defaults may name sources for frameworks that this cell does not have."""
         if not self.extras.build_from:
             return self.extras
-        own = [
-            s for s in self.extras.build_from if framework and extensions.BUILDABLE[s.name] == framework.name
-        ]
+        own = [s for s in self.extras.build_from if framework and extensions.BUILDABLE[s.name] == framework.name]
         return replace(self.extras, build_from=tuple(own))
 
 
@@ -96,9 +94,7 @@ def _require_frameworks(build_from: Node, listed: Axes) -> None:
 
 
 def _entry(node: Node, fields: Mapping[str, Node], defaults: Entry, folder: Path) -> Entry:
-    archs, gpus = (
-        _targets(fields) if "archs" in fields or "gpus" in fields else (defaults.archs, defaults.gpus)
-    )
+    archs, gpus = _targets(fields) if "archs" in fields or "gpus" in fields else (defaults.archs, defaults.gpus)
     adds = any(key in fields for key in _EXTRAS)
     return Entry(
         axes=axes.read_axes(fields, defaults.axes),
@@ -128,9 +124,7 @@ def _extras(node: Node, fields: Mapping[str, Node], defaults: Extras, folder: Pa
         apt=_added(defaults.apt, own["apt"].read_each("apt", values.apt)),
         env=tuple(sorted(dict(defaults.env + values.env(own["env"])).items())),
         features=tuple(name for name in FEATURES if name in features),
-        extensions=tuple(
-            _by_name(defaults.extensions, extensions.read_extensions(own["extensions"], folder)).values()
-        ),
+        extensions=tuple(_by_name(defaults.extensions, extensions.read_extensions(own["extensions"], folder)).values()),
         build_from=tuple(sources[name] for name in extensions.BUILDABLE if name in sources),
         refresh=own["refresh"].read("refresh", values.counter) if "refresh" in fields else defaults.refresh,
     )

@@ -46,9 +46,7 @@ def _read_patterns(node: Node) -> Iterator[_Pattern]:
         listed = axes.read_axes(fields, axes.Axes())
         if not fields:
             raise item.error("an empty exclusion would remove every cell", "name a version, or remove it")
-        names = (
-            [(name,) for name in fields["name"].read_each("name", values.name)] if "name" in fields else [()]
-        )
+        names = [(name,) for name in fields["name"].read_each("name", values.name)] if "name" in fields else [()]
         total += listed.count() * len(names)
         if total > limits.CELLS:
             raise item.error(f"`exclude:` multiplies to more than the limit of {limits.CELLS:,} combinations")

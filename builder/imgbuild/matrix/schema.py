@@ -92,9 +92,7 @@ _CELL = {
     "features": (_one_or_list({"enum": list(values.FEATURE_GROUPS)}), "What the framework's wheels lack."),
     "extensions": (_one_or_list(_use("source")), "What to compile: requirements, git URLs, folders, wheels."),
     "build_from": (
-        _mapping(
-            extensions.BUILDABLE, {k: (_use("source"), f"A source of {k}.") for k in extensions.BUILDABLE}
-        ),
+        _mapping(extensions.BUILDABLE, {k: (_use("source"), f"A source of {k}.") for k in extensions.BUILDABLE}),
         "Sources or wheels that replace the published framework.",
     ),
     "refresh": ({"type": "integer", "minimum": 0}, "Raise it to rebuild an otherwise unchanged cell."),

@@ -38,9 +38,7 @@ class Outcome:
     log: Path | None = None
 
 
-def build_cells(
-    session: Session, selection: Selection, cells: Sequence[Cell], options: Options
-) -> Iterator[Outcome]:
+def build_cells(session: Session, selection: Selection, cells: Sequence[Cell], options: Options) -> Iterator[Outcome]:
     """In the order in which they end. One that fails does not stop the rest."""
     require_gpu(session.engine, session.settings.gpu)
     jobs = session.settings.jobs or room.default_jobs(session.engine)
@@ -108,16 +106,12 @@ def _test_and_tag(session: Session, plan: Plan, image: Image, options: Options, 
             if not all(check.needs_gpu for check in report.failures):
                 take_tags(session.engine, plan, image)
             hint = f"the image got no tag; its id is {image.id.removeprefix('sha256:')[:12]}"
-            raise Failed(
-                f"{plan.cell.id}: the smoke test failed", *lines, *([hint] if not image.tags else [])
-            )
+            raise Failed(f"{plan.cell.id}: the smoke test failed", *lines, *([hint] if not image.tags else []))
     if session.cancel.is_set():
         raise Failed(f"{plan.cell.id}: interrupted")
     give_tags(session.engine, plan, image, tested=bool(report))
     seconds = report.seconds if report else None
-    return Outcome(
-        plan.cell.id, "built", plan.image, 0, image.size_bytes, bool(report), seconds, log=log.path
-    )
+    return Outcome(plan.cell.id, "built", plan.image, 0, image.size_bytes, bool(report), seconds, log=log.path)
 
 
 def _warn_of_disk(session: Session, cells: Sequence[Cell]) -> None:

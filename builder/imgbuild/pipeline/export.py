@@ -48,9 +48,7 @@ def gather(plan: Plan, settings: Settings, *, no_cache: bool = False) -> Files:
     return files
 
 
-def export(
-    selection: Selection, plan: Plan, out: Path, notify: Callable[[str], None] = lambda _: None
-) -> Path:
+def export(selection: Selection, plan: Plan, out: Path, notify: Callable[[str], None] = lambda _: None) -> Path:
     """Writes `out`/<id>/, whole or not at all."""
     folder = out / plan.cell.id
     _require_ours(folder)
@@ -147,9 +145,7 @@ def _host_files(mirrors: Mirrors) -> dict[str, bytes]:
         "UV_DEFAULT_INDEX": mirrors.pypi_index,
         "DEBIAN_MIRROR": mirrors.debian_mirror,
         "NETWORK_TIMEOUT": str(mirrors.timeout),
-        **dict.fromkeys(
-            ("SSL_CERT_FILE", "MAMBA_SSL_VERIFY", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO"), bundle
-        ),
+        **dict.fromkeys(("SSL_CERT_FILE", "MAMBA_SSL_VERIFY", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO"), bundle),
     }
     lines = [f"export {name}={shlex.quote(value)}\n" for name, value in variables.items() if value]
     certificates = {"host/ca.pem": mirrors.ca_bundle.read_bytes()} if mirrors.ca_bundle else {}

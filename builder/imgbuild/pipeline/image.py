@@ -112,9 +112,7 @@ def _warn_of_flags(session: Session, plan: Plan) -> None:
         if source.compiled:
             extension, fetched = source.extension, fetch_source(plan, source, session.settings)
             findings = scan(project_folder(fetched, extension), plan.cell, fetched.root)
-            left = [
-                finding for finding in findings if not (extension.fix_flags and finding.cured_by_fix_flags)
-            ]
+            left = [finding for finding in findings if not (extension.fix_flags and finding.cured_by_fix_flags)]
             for warning in (*declared(fetched, extension).warnings, *left):
                 session.watcher.warning(plan.cell.id, f"{source.name}: {warning}")
 
@@ -126,9 +124,7 @@ def _explained(plan: Plan, error: Failed, log: Log) -> ImgbuildError:
     causes = [cause for pattern, cause in _CAUSES.items() if re.search(pattern, text, re.IGNORECASE)]
     offline = not causes and bool(_NETWORK.search(text))
     if offline:
-        causes = [
-            "a download failed or stalled: check the network or the mirrors, then run the command again"
-        ]
+        causes = ["a download failed or stalled: check the network or the mirrors, then run the command again"]
     where = f"the step {step.title} failed" if step else "the build failed"
     shown = [f"| {line}" for line in lines] or [error.message]
     return (Unavailable if offline else Failed)(f"{plan.cell.id}: {where}", *shown, *causes)

@@ -104,6 +104,4 @@ class Log:
 
 
 def _shown(step: Step) -> bool:
-    return not re.match(
-        r"\[internal\]|copy /context|(\[.*\] )?FROM |.*STEP \S+ (FROM|ENV|USER|LABEL|CMD)", step.name
-    )
+    return not re.match(r"\[internal\]|copy /context|(\[.*\] )?FROM |.*STEP \S+ (FROM|ENV|USER|LABEL|CMD)", step.name)

@@ -106,6 +106,4 @@ def _own_image(session: Session, selection: Selection, cell: Cell) -> Subject:
     if image := images.find(session.engine, planned.image):
         session.watcher.warning(cell.id, f"{planned.image} was built from other inputs than the cell has now")
         return Subject(cell, planned.image, image)
-    raise BadInput(
-        f"the engine has no image of {cell.id}", f"run `imgbuild build --cell {cell.id}`, or pull it"
-    )
+    raise BadInput(f"the engine has no image of {cell.id}", f"run `imgbuild build --cell {cell.id}`, or pull it")

@@ -59,9 +59,7 @@ def _build(session: Session, plan: Plan, out: Path) -> Path:
             raise type(error)(error.message, *error.hints, f"full log: {log.path}") from None
     try:
         on_check = partial(session.watcher.checked, plan.cell.id)
-        report = smoke_test(
-            session.engine, plan.cell, image, gpu="skip", on_check=on_check, only=f"extension:{name}"
-        )
+        report = smoke_test(session.engine, plan.cell, image, gpu="skip", on_check=on_check, only=f"extension:{name}")
         if lines := failure_lines(report, "skip"):
             raise Failed(f"{name} compiled, but is of no use in {plan.cell.id}", *lines)
         with tempfile.TemporaryDirectory(prefix="imgbuild-") as folder:

@@ -39,9 +39,7 @@ def read_evidence(registry: Registry, image: RemoteImage) -> Evidence:
     """Reports that speak of another image are left out, whoever put them there."""
     files = _files(registry, image.digest)
     place = f"{registry.repository}:{evidence_tag(image.digest)}"
-    found = [
-        loads(registry.blob(file["digest"]), place) for file in files if file["mediaType"] == REPORT_TYPE
-    ]
+    found = [loads(registry.blob(file["digest"]), place) for file in files if file["mediaType"] == REPORT_TYPE]
     cell = image.label("cell")
     has_sbom = any(file["mediaType"] == sbom.MEDIA_TYPE for file in files)
     return Evidence(tuple(about(cell, image.key, found)), proof_of(cell, image.key, found), has_sbom)

@@ -78,9 +78,7 @@ def _records(engine: Engine, plan: Plan, image: Image) -> tuple[model.Lock, str,
         for name in ("imgbuild/lock.json", "imgbuild/apt.txt", "os-release")
     )
     if lock is None or apt is None:
-        raise BadInput(
-            f"the image of {plan.cell.id} lacks /etc/imgbuild/lock.json or apt.txt, so it has no SBOM"
-        )
+        raise BadInput(f"the image of {plan.cell.id} lacks /etc/imgbuild/lock.json or apt.txt, so it has no SBOM")
     return (
         model.loads(lock, f"/etc/imgbuild/lock.json in the image of {plan.cell.id}"),
         apt.decode(errors="replace"),

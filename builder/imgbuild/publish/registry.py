@@ -65,9 +65,7 @@ class RemoteImage:
 
 
 class Registry:
-    def __init__(
-        self, repository: str, *, push: bool = False, insecure: Callable[[], Iterable[str]] = tuple
-    ) -> None:
+    def __init__(self, repository: str, *, push: bool = False, insecure: Callable[[], Iterable[str]] = tuple) -> None:
         """`insecure` gives the engine's insecure registries. It is asked only when HTTPS has failed."""
         require_remote(repository)
         self.repository = repository
@@ -81,14 +79,10 @@ class Registry:
 
     def manifest(self, reference: str) -> Manifest | None:
         """By tag or digest. None where the registry has none."""
-        reply = self._session.request(
-            "GET", f"{self._base}/manifests/{reference}", {"Accept": ", ".join(_ACCEPTED)}
-        )
+        reply = self._session.request("GET", f"{self._base}/manifests/{reference}", {"Accept": ", ".join(_ACCEPTED)})
         if reply.status == 404:
             return None
-        claimed = (
-            reference if _DIGEST.fullmatch(reference) else reply.headers.get("Docker-Content-Digest", "")
-        )
+        claimed = reference if _DIGEST.fullmatch(reference) else reply.headers.get("Docker-Content-Digest", "")
         if _DIGEST.fullmatch(claimed):
             self._verify(reply.body, claimed)
         return Manifest(reply.headers.get("Content-Type", OCI_MANIFEST).split(";")[0], reply.body)

@@ -93,11 +93,7 @@ def _layers(lock: Lock) -> dict[str, Layer]:
     layers: dict[str, Layer] = {}
     for package in lock.packages:
         # The small wheels are installed while the framework is still on its way, and exported beside it.
-        small = (
-            package.layer == "framework"
-            and package.source == "pypi"
-            and not package.name.startswith(_FRAMEWORKS)
-        )
+        small = package.layer == "framework" and package.source == "pypi" and not package.name.startswith(_FRAMEWORKS)
         if package.layer != "build":
             layer = layers.setdefault("dependencies" if small else package.layer, {})
             layer.setdefault(package.source, []).append(package)
@@ -179,9 +175,7 @@ def _lists(layers: Mapping[str, Layer]) -> dict[str, str]:
 
 def _lines(packages: Iterable[Package]) -> str:
     return "".join(
-        f"{p.name}=={p.version} --hash=sha256:{p.sha256}\n"
-        if p.source == "pypi"
-        else f"{p.file}#{p.sha256}\n"
+        f"{p.name}=={p.version} --hash=sha256:{p.sha256}\n" if p.source == "pypi" else f"{p.file}#{p.sha256}\n"
         for p in packages
     )
 
@@ -217,7 +211,5 @@ def _recipe(cell: Cell, source: Source) -> str:
         "imgbuild_before": extension.before or "",
         "imgbuild_std": str(cxx_standard(cell)) if extension.fix_flags else "",
     }
-    exports = [
-        f"export {name}={shlex.quote(value)}\n" for name, value in (variables | dict(extension.env)).items()
-    ]
+    exports = [f"export {name}={shlex.quote(value)}\n" for name, value in (variables | dict(extension.env)).items()]
     return "".join([*exports, *(f"{name}={shlex.quote(value)}\n" for name, value in settings.items())])

@@ -34,8 +34,6 @@ def fill(template: str, **values: object) -> str:
     try:
         return _environment().get_template(template).render(values)
     except (jinja2.TemplateError, ValueError) as error:
-        frames = [
-            frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(".j2")
-        ]
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(".j2")]
         place = f"{frames[-1].filename}:{frames[-1].lineno}" if frames else template
         raise Failed(f"{place}: cannot render: {error}") from None

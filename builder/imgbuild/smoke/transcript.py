@@ -39,9 +39,7 @@ class Transcript:
         if self._planned and not missing and exit_code == due:
             return
         ending = "ran out of time" if exit_code is None else f"exited with {exit_code}"
-        lost = (
-            f" with no result for {', '.join(missing)}" if missing else "" if reported else " with no result"
-        )
+        lost = f" with no result for {', '.join(missing)}" if missing else "" if reported else " with no result"
         last_words = [line[:400] for line in stderr.strip().splitlines()[-4:]]
         self.add(Check("probe", "failed", "\n".join([f"the probe {ending}{lost}", *last_words])))
 

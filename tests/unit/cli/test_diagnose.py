@@ -42,9 +42,7 @@ def test_none_found(diagnose):
     assert (done.returncode, done.stdout.startswith("none found")) == (0, True)
 
 
-@pytest.mark.parametrize(
-    ("name", "why"), [("absent.log", "No such file or directory"), (".", "Is a directory")]
-)
+@pytest.mark.parametrize(("name", "why"), [("absent.log", "No such file or directory"), (".", "Is a directory")])
 def test_an_unreadable_log(diagnose, name, why):
     done = diagnose(name)
     assert (done.returncode, done.stdout, done.stderr) == (2, "", f"cannot read {name}: {why}\n")

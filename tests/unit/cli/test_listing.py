@@ -12,9 +12,7 @@ from imgbuild.matrix.schema import json_schema
 def imgbuild(tmp_path):
     def run(*arguments, python=(), **variables):
         command = [sys.executable, *python, "-m", "imgbuild", *arguments]
-        return subprocess.run(
-            command, cwd=tmp_path, env=os.environ | variables, capture_output=True, text=True
-        )
+        return subprocess.run(command, cwd=tmp_path, env=os.environ | variables, capture_output=True, text=True)
 
     return run
 

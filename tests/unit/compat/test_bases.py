@@ -22,8 +22,6 @@ def test_what_a_name_tells(reference, glibc, cuda, cudnn):
     assert (base.glibc, base.cuda, base.cudnn, base.has_apt) == (glibc, cuda, cudnn, True)
 
 
-@pytest.mark.parametrize(
-    "reference", ["rockylinux:9", "python:3.12-alpine3.20", "nvidia/cuda:12.1.1-devel-ubi8"]
-)
+@pytest.mark.parametrize("reference", ["rockylinux:9", "python:3.12-alpine3.20", "nvidia/cuda:12.1.1-devel-ubi8"])
 def test_other_distributions(reference):
     assert not describe(reference).has_apt

@@ -67,9 +67,7 @@ def test_cudnn_is_the_builds_unless_another_was_asked_for(cell, asked, cudnn):
 
 
 def test_architectures_and_gpus_are_joined_and_ordered(cell):
-    made = cell(
-        "cu128-torch291", archs=("120", "9.0a", "sm_86", "8.6+PTX"), gpus=("h100", "4090", "H100 NVL")
-    )
+    made = cell("cu128-torch291", archs=("120", "9.0a", "sm_86", "8.6+PTX"), gpus=("h100", "4090", "H100 NVL"))
     assert made.archs == ("8.6", "8.9", "9.0", "9.0a", "12.0")
     assert made.gpus == ("H100", "RTX 4090")
 

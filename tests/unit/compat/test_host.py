@@ -22,9 +22,7 @@ def test_not_installed(smi):
 
 def test_two_gpus(smi):
     printing(smi, "NVIDIA H100 80GB HBM3, 535.104.05, 9.0\r\nNVIDIA Future, 535.104.05, 13.0")
-    assert host_gpus() == HostGpus(
-        "535.104.05", (("NVIDIA H100 80GB HBM3", "9.0"), ("NVIDIA Future", "13.0"))
-    )
+    assert host_gpus() == HostGpus("535.104.05", (("NVIDIA H100 80GB HBM3", "9.0"), ("NVIDIA Future", "13.0")))
 
 
 def test_wsl_keeps_it_off_path(smi):

@@ -103,9 +103,7 @@ def test_every_problem_is_reported_at_once(cell):
     assert {problem.rule for problem in verdict.problems} == {"python", "gcc", "cudnn", "gpu", "base"}
 
 
-@pytest.mark.parametrize(
-    "text", ["cu132-torch2170", "cu140-torch2170-py316-gcc16", "cu136-torch2160", "cu140"]
-)
+@pytest.mark.parametrize("text", ["cu132-torch2170", "cu140-torch2170-py316-gcc16", "cu136-torch2160", "cu140"])
 def test_a_newer_release_needs_the_flag(cell, text):
     refused, tried = check(cell(text)), check(cell(text), allow_unknown=True)
     assert not refused.ok and all("--allow-unknown" in problem.message for problem in refused.problems)

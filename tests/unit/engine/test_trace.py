@@ -52,10 +52,7 @@ STAMP = message((1, 1_767_225_600), (2, 999_999_999))
 )
 def test_both_of_buildkits_forms_give_the_same_step(fields, keys, state, error):
     expected = [Step("sha256:a", "RUN é", state, error)] if state else []
-    assert (
-        events((1, message((1, b"sha256:a"), (2, b"sha256:input"), (3, "RUN é".encode()), *fields)))
-        == expected
-    )
+    assert events((1, message((1, b"sha256:a"), (2, b"sha256:input"), (3, "RUN é".encode()), *fields))) == expected
     assert list(from_buildx({"vertexes": [{"digest": "sha256:a", "name": "RUN é", **keys}]})) == expected
 
 

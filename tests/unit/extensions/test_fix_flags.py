@@ -42,13 +42,9 @@ def own_temporary_folder(tmp_path, monkeypatch):
 )
 @pytest.mark.parametrize("archs", [None, "8.6"])
 def test_raises_only_a_lower_standard(template, archs):
-    levels = dict.fromkeys(["98", "03", "0x", "11", "1y", "14"], "17") | {
-        k: k for k in ("1z", "17", "2a", "20")
-    }
+    levels = dict.fromkeys(["98", "03", "0x", "11", "1y", "14"], "17") | {k: k for k in ("1z", "17", "2a", "20")}
     for old, new in levels.items():
-        assert fix_flags.rewrite(shlex.split(template.format(old)), 17, archs) == shlex.split(
-            template.format(new)
-        )
+        assert fix_flags.rewrite(shlex.split(template.format(old)), 17, archs) == shlex.split(template.format(new))
 
 
 @pytest.mark.parametrize(
@@ -116,17 +112,13 @@ def test_an_options_file_is_corrected_in_a_copy(tmp_path, spelling):
 def install(folder, archs):
     places = ["--nvcc", folder / "nvcc", "--compilers", folder]
     command = [sys.executable, SCRIPT, "install", "--std", "17", *places]
-    return subprocess.run(
-        command, env=os.environ | {"TORCH_CUDA_ARCH_LIST": archs}, capture_output=True, text=True
-    )
+    return subprocess.run(command, env=os.environ | {"TORCH_CUDA_ARCH_LIST": archs}, capture_output=True, text=True)
 
 
 @pytest.fixture
 def tools(write):
     """A folder with a link to the real g++, and an nvcc that prints where it is and what it was given."""
-    folder = write(
-        {"nvcc": f"#!{sys.executable}\nimport json, sys\nprint(json.dumps(sys.argv))\nsys.exit(7)"}, "b in"
-    )
+    folder = write({"nvcc": f"#!{sys.executable}\nimport json, sys\nprint(json.dumps(sys.argv))\nsys.exit(7)"}, "b in")
     (folder / "nvcc").chmod(0o755)
     (folder / "g++").symlink_to(shutil.which("g++"))
     (folder / "c++").symlink_to("g++")

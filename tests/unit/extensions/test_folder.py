@@ -87,9 +87,7 @@ def test_links_are_listed_and_never_followed(write):
     ],
 )
 def test_dockerignore(write, rules, kept):
-    folder = write(
-        dict.fromkeys(["setup.py", "a.pt", "data/a.pt", "data/keep/b.txt"], "") | {".dockerignore": rules}
-    )
+    folder = write(dict.fromkeys(["setup.py", "a.pt", "data/a.pt", "data/keep/b.txt"], "") | {".dockerignore": rules})
     assert set(fetch(local(folder), Settings()).files) - {".dockerignore", "setup.py"} == set(kept.split())
 
 

@@ -35,8 +35,7 @@ def read(write):
         "setup(install_requires='torch>=2 numpy'.split())",
         "K = dict(name='a')\nK['install_requires'] = ['torch>=2', 'numpy']\nsetup(**K)",
         "K = {}\nK.update(install_requires=['torch>=2', 'numpy'])\nsetup(**K)",
-        "def main():\n  setup(install_requires=R)\nR = ['torch>=2', 'numpy']\n"
-        "if __name__ == '__main__':\n  main()",
+        "def main():\n  setup(install_requires=R)\nR = ['torch>=2', 'numpy']\nif __name__ == '__main__':\n  main()",
         "R = ['torch>=2']\nif sys.platform == 'win32':\n  R += ['pywin32']\nelse:\n  R += ['numpy']\n"
         "if os.getenv('DEV'):\n  R.append('pytest')\nsetup(install_requires=R)",
         "with open('requirements.txt') as f:\n  R = f.read().splitlines()\nsetup(install_requires=R)",
@@ -58,9 +57,7 @@ def test_setup_py_gives_places_and_is_never_run(write):
     script = "open(__file__ + '.ran', 'w')\nNAME = 'ops'\nsetup(name=NAME,\n python_requires='>=3.8',\n"
     folder = write(REQUIREMENTS | {"setup.py": script + " install_requires=list(open('requirements.txt')))"})
     setup = read_setup(folder / "setup.py")
-    found = [
-        (x.text, x.file.name, x.line) for x in (setup.name, setup.python_requires, *setup.install_requires)
-    ]
+    found = [(x.text, x.file.name, x.line) for x in (setup.name, setup.python_requires, *setup.install_requires)]
     assert found == [
         ("ops", "setup.py", 2),
         (">=3.8", "setup.py", 4),
@@ -111,10 +108,7 @@ def test_a_setup_py_of_another_python_is_a_warning(read):
             "setup.cfg": "[metadata]\nname = ops\n[options]\nsetup_requires = ninja\n"
             "install_requires =\n torch>=2\n numpy"
         },
-        {
-            "setup.cfg": "[metadata]\nname=ops\n[options]\nsetup_requires=ninja\n"
-            "install_requires=file: requirements.txt"
-        },
+        {"setup.cfg": "[metadata]\nname=ops\n[options]\nsetup_requires=ninja\ninstall_requires=file: requirements.txt"},
         {
             "setup.py": "setup(name='ops', setup_requires=['ninja'], install_requires=['torch>=2', 'numpy'])",
             "ops.egg-info/requires.txt": "stale",

@@ -64,7 +64,9 @@ class Index:
         return Handler
 
     def fetch(self, requirement="My.Ops", locked=None, python=None):
-        return fetch(Extension("ops", "pypi", requirement), Settings(pypi_index=self.url, stall_seconds=1), locked, python)
+        return fetch(
+            Extension("ops", "pypi", requirement), Settings(pypi_index=self.url, stall_seconds=1), locked, python
+        )
 
 
 @pytest.fixture

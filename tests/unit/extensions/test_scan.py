@@ -8,9 +8,7 @@ from imgbuild import files
 from imgbuild.cell import Cell, Framework
 from imgbuild.extensions.scan import scan
 
-CELL = Cell(
-    "cell", "12.1", "12.1", "9.1", Framework("torch", "2.4.1"), "11", "3.12", ("8.6",), "debian:12-slim"
-)
+CELL = Cell("cell", "12.1", "12.1", "9.1", Framework("torch", "2.4.1"), "11", "3.12", ("8.6",), "debian:12-slim")
 LIST = "'TORCH_CUDA_ARCH_LIST'"
 MISSING, REJECTED, OVERWRITTEN = "arch-missing", "arch-rejected", "arch-list-overwritten"
 
@@ -23,8 +21,7 @@ def test_the_examples():
     examples = files.shipped() / "examples"
     assert scan(examples / "extension", CELL) == scan(examples / "libtorch", CELL) == ()
     assert [str(finding) for finding in scan(examples / "old-extension", CELL)] == [
-        "setup.py:5: -std=c++11 is below the C++17 that torch 2.4.1 needs\n"
-        "  use -std=c++17, or set `fix_flags: true`",
+        "setup.py:5: -std=c++11 is below the C++17 that torch 2.4.1 needs\n  use -std=c++17, or set `fix_flags: true`",
         "setup.py:6: the architectures are fixed at sm_61, sm_70, which leaves no native code for sm_86\n"
         "  remove the list, or use -gencode=arch=compute_86,code=sm_86"
         " -gencode=arch=compute_86,code=compute_86, or set `fix_flags: true`",
@@ -185,9 +182,7 @@ def test_encodings(write, encoding, newline):
 
 
 def test_a_script_too_deep_to_walk(write):
-    assert found(write({"setup.py": "F = ['-arch=sm_70']\nG = " + "+".join(["a"] * 900)})) == [
-        ("setup.py", 1, MISSING)
-    ]
+    assert found(write({"setup.py": "F = ['-arch=sm_70']\nG = " + "+".join(["a"] * 900)})) == [("setup.py", 1, MISSING)]
 
 
 PIECES = [
@@ -210,9 +205,7 @@ PIECES = [
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(
-    st.lists(st.sampled_from([*PIECES, "-arch", "sm_35", "CMAKE_CUDA_ARCHITECTURES", "#include <THC/THC.h>"]))
-)
+@given(st.lists(st.sampled_from([*PIECES, "-arch", "sm_35", "CMAKE_CUDA_ARCHITECTURES", "#include <THC/THC.h>"])))
 def test_any_text_gives_findings_on_its_own_lines(write, pieces):
     text = "cmake torch\n" + "".join(pieces)
     folder = write(dict.fromkeys(["setup.py", "CMakeLists.txt", ".gitmodules", "a.cu"], text))

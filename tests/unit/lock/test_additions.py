@@ -164,9 +164,7 @@ def test_additions_to_conda_forges_torch(project, indexes):
 
 
 def test_an_own_torchvision_takes_the_place_of_conda_forges(project):
-    project.matrix(
-        CONDA | {"build_from": {"torchvision": project.extension("vision", ["torch"], [], "torchvision")}}
-    )
+    project.matrix(CONDA | {"build_from": {"torchvision": project.extension("vision", ["torch"], [], "torchvision")}})
     assert {p.name for p in project.lock().layer("framework", "conda")} == {"pytorch", "libtorch", "numpy"}
     assert not dangling(project.plan().context)
 

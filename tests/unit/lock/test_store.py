@@ -75,9 +75,7 @@ def test_locking_one_cell_changes_no_other(project, base):
 
 
 def test_a_cell_that_fails_does_not_stop_the_next(project, base):
-    project.matrix(
-        {"cuda": "12.1", "torch": "2.4.0", "packages": ["absent"]}, {"cuda": "12.1", "torch": "2.4.1"}
-    )
+    project.matrix({"cuda": "12.1", "torch": "2.4.0", "packages": ["absent"]}, {"cuda": "12.1", "torch": "2.4.1"})
     result = project.run("lock", "--json")
     assert result.code == 2
     assert [row["status"] for row in json.loads(result.out)] == ["failed", "written"]

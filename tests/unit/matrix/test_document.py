@@ -22,10 +22,7 @@ def either_parser(request, monkeypatch):
 @pytest.mark.parametrize(
     "content",
     [
-        *(
-            SAMPLE.encode(name)
-            for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-        ),
+        *(SAMPLE.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")),
         ("\ufeff" + SAMPLE).encode("utf-16-be"),
         *(SAMPLE.replace("\n", end) for end in ("\r\n", "\r", "\r\r\n", "  \n\n")),
         SAMPLE.upper(),

@@ -64,10 +64,7 @@ def test_a_bare_name_is_a_folder_if_one_exists(tmp_path):
         (f"{URL}@a..b", "not a git branch"),
         (f"{URL}@", "not a git branch"),
         (f"{URL}#main", "URL@ref"),
-        *(
-            (f"{URL}#subdirectory={bad}", "inside the source")
-            for bad in ("a/../..", "%2e%2e", "/etc", "./-a")
-        ),
+        *((f"{URL}#subdirectory={bad}", "inside the source") for bad in ("a/../..", "%2e%2e", "/etc", "./-a")),
     ],
 )
 def test_bad_sources(text, words):

@@ -30,9 +30,7 @@ def test_a_dangling_link_is_not_mistaken_for_no_matrix():
 
 
 def test_lists_multiply_and_cells_know_their_line(load):
-    matrix = load(
-        "cells:\n- {cuda: [12.1, 12.4], torch: 2.4.1, python: [3.9, 3.10]}\n- {cuda: 12.8, torch: 2.10}"
-    )
+    matrix = load("cells:\n- {cuda: [12.1, 12.4], torch: 2.4.1, python: [3.9, 3.10]}\n- {cuda: 12.8, torch: 2.10}")
     assert [(c.cuda, c.torch, c.python, c.origin) for c in matrix.cells[:4]] == [
         (cuda, "2.4.1", python, "matrix.yaml:2") for cuda in ("12.1", "12.4") for python in ("3.9", "3.10")
     ]
@@ -40,9 +38,7 @@ def test_lists_multiply_and_cells_know_their_line(load):
 
 
 def test_spellings_of_one_cell_collapse(load):
-    matrix = load(
-        "cells: [{cuda: cu121, torch: 2.4}, {torch: 2.4.1+cu121}, {cuda: 12.1.1, torch: 2.4.1, gcc: 11}]"
-    )
+    matrix = load("cells: [{cuda: cu121, torch: 2.4}, {torch: 2.4.1+cu121}, {cuda: 12.1.1, torch: 2.4.1, gcc: 11}]")
     assert ids(matrix) == ["cu121-torch241"]
 
 
@@ -103,19 +99,13 @@ def test_env_values_stay_text(cell):
         ("packages", ["a\nRUN id"], "one line"),
         ("packages", ["a>=1", "<2"], "quote a requirement"),
         ("packages", [f"p{n}" for n in range(501)], "limit is 500"),
-        *(
-            ("apt", [name], "not a Debian package")
-            for name in ("-y", "a b", "git;id", "git-", "git\n", "$(id)")
-        ),
+        *(("apt", [name], "not a Debian package") for name in ("-y", "a b", "git;id", "git-", "git\n", "$(id)")),
         ("env", {"A B": "c"}, "not a variable's name"),
         ("env", {"A": "b\nc"}, "one line"),
         ("env", {"A": "b\0"}, "one line"),
         ("env", ["A=1", "A=2"], "repeated"),
         ("env", ["A"], "no value"),
-        *(
-            ("base", base, "not an image")
-            for base in ("-x", "debian:12 AS x", "Debian", "a\nRUN id", "a@sha256:1")
-        ),
+        *(("base", base, "not an image") for base in ("-x", "debian:12 AS x", "Debian", "a\nRUN id", "a@sha256:1")),
         *(("name", name, "image tag") for name in ("Big", "-a", "../a", "a" * 101, "a\n")),
         ("features", ["nvjpg"], "did you mean nvjpeg?"),
         ("refresh", "-1", "whole number"),
@@ -186,9 +176,7 @@ def test_impossible_cells_load(load):
     ],
 )
 def test_exclude(load, exclusion, left):
-    matrix = load(
-        f"cells: [{{cuda: 12.1, torch: [2.1.0, 2.1.2, 2.10.0, none], python: 3.10}}]\nexclude: [{exclusion}]"
-    )
+    matrix = load(f"cells: [{{cuda: 12.1, torch: [2.1.0, 2.1.2, 2.10.0, none], python: 3.10}}]\nexclude: [{exclusion}]")
     assert [cell.torch for cell in matrix.cells] == left
 
 

@@ -53,9 +53,7 @@ def test_another_spelling_of_a_listed_id_is_the_listed_cell():
 
 
 def test_an_id_outranks_the_defaults_versions():
-    Path("matrix.yaml").write_text(
-        "defaults: {cuda: 11.8, torch: 2.1.2, python: 3.10, gcc: [9, 10]}\ncells: []"
-    )
+    Path("matrix.yaml").write_text("defaults: {cuda: 11.8, torch: 2.1.2, python: 3.10, gcc: [9, 10]}\ncells: []")
     assert ids("cu121-torch241", "cu121-torch241-py39") == ["cu121-torch241-py310", "cu121-torch241-py39"]
 
 

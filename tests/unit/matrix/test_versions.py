@@ -29,10 +29,7 @@ def test_spellings(reader, spellings, expected):
 @pytest.mark.parametrize(
     ("reader", "text"),
     [
-        *(
-            (versions.cuda, text)
-            for text in ("12", "cu12", "12,1", "latest", "", "12.1; id", "\u0661\u0662.1")
-        ),
+        *((versions.cuda, text) for text in ("12", "cu12", "12,1", "latest", "", "12.1; id", "\u0661\u0662.1")),
         *((versions.framework, text) for text in ("2", "241", "2.4.1+cpu", ">=2.4", "2.4.1rc1", "2.4.1.1")),
         (versions.python, "3"),
         (versions.gcc, "9" * 5000),

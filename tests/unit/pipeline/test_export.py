@@ -51,9 +51,7 @@ def test_mirrors_and_certificates_are_in_the_host_folder_alone(project):
     project.setenv(IMGBUILD_PYPI_INDEX=index, IMGBUILD_CA_BUNDLE=project.write("ca.pem", bundle))
     assert render(project).code == 0
     folder = project.folder / "out" / ID
-    naming = {
-        name for name, text in tree(folder).items() if re.search(rb"mirror\.example|127\.0\.0\.1", text)
-    }
+    naming = {name for name, text in tree(folder).items() if re.search(rb"mirror\.example|127\.0\.0\.1", text)}
     assert naming == {"host/env", "host/ca.pem"}
     assert (folder / "host/env").stat().st_mode & 0o077 == 0
     assert "host/" in (folder / ".gitignore").read_text().splitlines()

@@ -51,9 +51,7 @@ def test_the_input_hash_is_the_same_on_another_host(project):
 
     project.use_checkout("another checkout")
     project.enter("another project")
-    project.matrix(
-        TORCH | {"extensions": [project.extension("ops")]}, repository="registry.example.org/team/gpu"
-    )
+    project.matrix(TORCH | {"extensions": [project.extension("ops")]}, repository="registry.example.org/team/gpu")
     mirrors = {name: f"{url}/other" for name, url in project.indexes.env.items()}
     project.setenv(**mirrors, IMGBUILD_DEBIAN_MIRROR=project.indexes.url, https_proxy=project.indexes.url)
     project.setenv(IMGBUILD_CA_BUNDLE=project.write("ca.pem", "certificates"), IMGBUILD_PULL="missing")

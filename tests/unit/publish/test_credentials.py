@@ -64,9 +64,7 @@ def test_only_that_registrys_helper_runs(config, tmp_path):
 
 
 def test_a_store_without_the_login_leaves_it_to_the_file(config):
-    config(
-        {"credsStore": "s", "auths": {HOST: AUTH}}, s="echo credentials not found in native keychain; exit 1"
-    )
+    config({"credsStore": "s", "auths": {HOST: AUTH}}, s="echo credentials not found in native keychain; exit 1")
     assert credentials_for(HOST).username == "ann"
 
 
@@ -103,7 +101,5 @@ def test_a_damaged_config_is_named(config, content):
 
 def test_secrets_are_taken_out_of_messages():
     login = Credentials("ann", "hunter2")
-    said = (
-        f"hunter2 {login.basic} via http://u:proxypass@proxy.example.org to https://example.org/b?sig=signed"
-    )
+    said = f"hunter2 {login.basic} via http://u:proxypass@proxy.example.org to https://example.org/b?sig=signed"
     assert not {s for s in ("hunter2", login.basic, "proxypass", "signed") if s in login.redact(said)}

@@ -32,9 +32,7 @@ def cell():
     ],
 )
 def test_a_result_stands_until_its_test_is_repeated(cell, history, words):
-    reports = [
-        replace(made_up_report(cell, **each), date=f"2026-01-0{n + 1}") for n, each in enumerate(history)
-    ]
+    reports = [replace(made_up_report(cell, **each), date=f"2026-01-0{n + 1}") for n, each in enumerate(history)]
     proof = proof_of(CELL, KEY, reversed(reports))
     assert proof.describe() == words
     assert (proof.passed, proof.gpu_verified) == (words.startswith("passed"), "verified on" in words)

@@ -49,9 +49,7 @@ def token_registry(make_own_registry, certificate):
     chain = ["".join(certificate["certificate"].read_text().splitlines()[1:-1])]
 
     def encoded(value):
-        return base64.urlsafe_b64encode(
-            value if isinstance(value, bytes) else json.dumps(value).encode()
-        ).rstrip(b"=")
+        return base64.urlsafe_b64encode(value if isinstance(value, bytes) else json.dumps(value).encode()).rstrip(b"=")
 
     class Tokens(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -64,9 +62,7 @@ def token_registry(make_own_registry, certificate):
 
         def grant(self, asked, login, expected, field):
             _, name, actions = asked["scope"][0].split(":")
-            access = [
-                {"type": "repository", "name": name, "actions": actions.split(",") if login else ["pull"]}
-            ]
+            access = [{"type": "repository", "name": name, "actions": actions.split(",") if login else ["pull"]}]
             claims = {
                 "iss": "tests",
                 "aud": asked["service"][0],

@@ -48,9 +48,7 @@ def test_the_command_reads_report_files(tmp_path):
     selection = select(matrix=tmp_path / "matrix.yaml")
     cell = selection.cells[0]
     (tmp_path / "more").mkdir()
-    (tmp_path / "more/a.json").write_text(
-        made_up_report(cell, inputs=plan(selection, cell).inputs, gpu="L4").dumps()
-    )
+    (tmp_path / "more/a.json").write_text(made_up_report(cell, inputs=plan(selection, cell).inputs, gpu="L4").dumps())
     done = imgbuild("report", "--markdown", "--out", "site", "--evidence", "more", cwd=tmp_path)
     assert done.stdout.splitlines()[2].endswith("| 6.0 GB | 2 passed | L4 |"), done.stderr
     assert [path.name for path in (tmp_path / "site").iterdir()] == ["index.html"]

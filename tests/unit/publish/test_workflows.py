@@ -15,9 +15,7 @@ def test_the_linters_pass(command):
     found = shutil.which(name, path=os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]))
     files = sorted(FOLDER.glob("*.yml")) if name == "actionlint" else []
     program = found or cannot_run(f"no {name} on PATH (conda-forge has it)")
-    done = subprocess.run(
-        [program, *arguments, *files], cwd=FOLDER.parents[1], capture_output=True, text=True
-    )
+    done = subprocess.run([program, *arguments, *files], cwd=FOLDER.parents[1], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 
 

@@ -49,9 +49,7 @@ def test_every_shipped_cell_has_the_files_and_stages_that_it_names(project):
     for path in sorted((CHECKOUT / "locks").iterdir()):
         planned = project.plan(path.stem)
         assert dangling(planned.context) == [], path.stem
-        lists = b"".join(
-            text for name, text in planned.context.files.items() if re.match(r"layers/.*txt$", name)
-        )
+        lists = b"".join(text for name, text in planned.context.files.items() if re.match(r"layers/.*txt$", name))
         assert [p.name for p in planned.lock.packages if p.sha256.encode() not in lists] == [], path.stem
 
 
@@ -65,9 +63,7 @@ def test_a_missing_file_or_stage_would_be_noticed(project):
 def test_extensions_of_every_local_kind(project):
     wheel = project.write(*make_wheel("ready", "1.0"))
     old = {"path": project.extension("old"), "fix_flags": True, "apt": ["libglm-dev"]}
-    project.matrix(
-        TORCH | {"extensions": [old, f"./{wheel.name}"], "features": ["gl"], "apt": ["bc=1.07~a+1"]}
-    )
+    project.matrix(TORCH | {"extensions": [old, f"./{wheel.name}"], "features": ["gl"], "apt": ["bc=1.07~a+1"]})
     context = project.plan().context
     assert dangling(context) == []
     assert "layers/compile-old/fix_flags.py" in context.files
@@ -103,9 +99,7 @@ def test_an_extensions_recipe_stays_text_in_bash(project):
 def test_changing_one_extension_leaves_the_others_stage_and_files(project):
     def of_kept():
         planned = project.plan()
-        files = {
-            n: text for n, text in planned.context.files.items() if not re.search("changed|record|^Docker", n)
-        }
+        files = {n: text for n, text in planned.context.files.items() if not re.search("changed|record|^Docker", n)}
         below = planned.context.files["Dockerfile"].partition(b"FROM toolchain AS compile-")[0]
         return planned.inputs, (below, stage(planned.context, "compile-kept"), files)
 

@@ -43,9 +43,7 @@ def run_probe(cell):
     def run(*arguments, env=None, **expected):
         command = [sys.executable, probe.folder(), "--expect", json.dumps(expectations(cell) | expected)]
         variables = os.environ | {name: str(value) for name, value in (env or {}).items()}
-        done = subprocess.run(
-            [*command, *arguments], env=variables, capture_output=True, text=True, timeout=60
-        )
+        done = subprocess.run([*command, *arguments], env=variables, capture_output=True, text=True, timeout=60)
         done.plan, *results = [json.loads(line) for line in done.stdout.splitlines()] or [None]
         done.results = {result["name"]: result for result in results}
         return done

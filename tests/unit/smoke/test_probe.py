@@ -35,9 +35,7 @@ def tools(tmp_path):
 
     def make(ninja):
         for name in ("ninja", "cmake", "make", "git"):
-            (tmp_path / name).write_text(
-                f"#!/bin/sh\n{ninja if name == 'ninja' else ''}\necho version 1.2.3\n"
-            )
+            (tmp_path / name).write_text(f"#!/bin/sh\n{ninja if name == 'ninja' else ''}\necho version 1.2.3\n")
             (tmp_path / name).chmod(0o755)
         return {"PATH": f"{tmp_path}:/usr/bin:/bin"}
 
@@ -110,9 +108,7 @@ def test_bad_input_is_refused(run_probe, arguments, reason):
 
 @pytest.mark.parametrize("framework", [None, "torch", "mxnet", "jittor"])
 def test_every_kind_of_cell_has_every_gpu_check(run_probe, framework):
-    done = run_probe(
-        "--stage=gpu", "--no-gpu=none here", framework=framework and {"name": framework, "version": "1"}
-    )
+    done = run_probe("--stage=gpu", "--no-gpu=none here", framework=framework and {"name": framework, "version": "1"})
     assert {n: (r["status"], r["detail"]) for n, r in done.results.items()} == dict.fromkeys(
         GPU_CHECKS, ("skipped", "none here")
     )
@@ -170,9 +166,7 @@ def test_a_download_fails_jittor_even_if_jittor_carries_on(run_probe, tmp_path):
         "except Exception: pass\n"
     )
     jittor = {"name": "jittor", "version": "1.3.11"}
-    result = run_probe("--only=framework", env={"PYTHONPATH": tmp_path}, framework=jittor).results[
-        "framework"
-    ]
+    result = run_probe("--only=framework", env={"PYTHONPATH": tmp_path}, framework=jittor).results["framework"]
     assert result["status"] == "failed"
     assert result["detail"] == "Jittor tries to download from localhost when it is first imported"
 

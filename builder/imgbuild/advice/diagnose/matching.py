@@ -41,11 +41,7 @@ def find_hits(blocks: Iterable[bytes]) -> tuple[list[Hit], dict[str, str]]:
 
 
 def _most_reliable(stated: Mapping[str, Mapping[str, str]]) -> dict[str, str]:
-    return {
-        name: value
-        for pattern in reversed(catalog().facts)
-        for name, value in stated.get(pattern, {}).items()
-    }
+    return {name: value for pattern in reversed(catalog().facts) for name, value in stated.get(pattern, {}).items()}
 
 
 @cache

@@ -49,9 +49,7 @@ def inspect(python: str | None, timeout: float = TIMEOUT) -> Interpreter:
     program = shutil.which(python) if python else shutil.which("python") or shutil.which("python3")
     if program is None:
         if python:
-            raise BadInput(
-                f"--python: {python} is not a program", "name the interpreter, as in ENV/bin/python"
-            )
+            raise BadInput(f"--python: {python} is not a program", "name the interpreter, as in ENV/bin/python")
         return Interpreter()
     output, complaints = _run(program, timeout)
     facts: dict[str, Any] = {}

@@ -64,37 +64,27 @@ def _libraries(folders: Iterable[Path]) -> list[Library]:
 def _links(every: list[Library], forced: list[Library]) -> Check:
     if dangling := [library.path for library in every if not os.path.exists(library.path)]:
         detail = "dangling: " + _some([f"{path} -> {os.readlink(path)}" for path in dangling])
-        return Check(
-            "links", "failed", detail, "reinstall the CUDA packages, all from one release and channel"
-        )
+        return Check("links", "failed", detail, "reinstall the CUDA packages, all from one release and channel")
     driver = next((library for library in forced if library.path.name == "libcuda.so.1"), None)
     if driver and "stubs" in driver.real.parts:
         detail = f"{driver.path} is the toolkit's stub, and hides the driver"
-        return Check(
-            "links", "failed", detail, f"move {driver.path.parent} from LD_LIBRARY_PATH to LIBRARY_PATH"
-        )
+        return Check("links", "failed", detail, f"move {driver.path.parent} from LD_LIBRARY_PATH to LIBRARY_PATH")
     return Check("links", "passed", f"none of {len(every)} CUDA library files is a dangling link")
 
 
 def _copies(every: list[Library], own: list[Library], forced: list[Library]) -> Check:
     files = [library for library in _distinct(every) if library.name != "libcuda"]
     pairs = [(a, b) for a, b in combinations(files, 2) if a.name == b.name]
-    if mixed := [
-        (a, b) for a, b in pairs if a.major == b.major and a.real.parent == b.real.parent and _differ(a, b)
-    ]:
+    if mixed := [(a, b) for a, b in pairs if a.major == b.major and a.real.parent == b.real.parent and _differ(a, b)]:
         detail = "two releases in one folder: " + _some([f"{a.real} and {b.real.name}" for a, b in mixed])
-        return Check(
-            "copies", "failed", detail, "reinstall the CUDA packages, all from one release and channel"
-        )
+        return Check("copies", "failed", detail, "reinstall the CUDA packages, all from one release and channel")
     if hiding := [(a, b) for b in _distinct(own) if (a := _loaded_instead(b, forced))]:
         detail = "LD_LIBRARY_PATH hides the environment's own: " + _some(
             [f"{a.path} hides {b.path}" for a, b in hiding]
         )
         return Check("copies", "failed", detail, f"take {hiding[0][0].path.parent} off LD_LIBRARY_PATH")
     if pairs:
-        detail = "doubled, so what links may not be what runs: " + _some(
-            [f"{a.real} and {b.real}" for a, b in pairs]
-        )
+        detail = "doubled, so what links may not be what runs: " + _some([f"{a.real} and {b.real}" for a, b in pairs])
         return Check("copies", "warning", detail, "keep one copy of each, as an imgbuild image does")
     return Check("copies", "passed", f"one copy of each of {len(files)} CUDA libraries")
 

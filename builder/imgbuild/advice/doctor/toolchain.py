@@ -52,18 +52,14 @@ def home_check(toolkit: Toolkit, python: Interpreter) -> Check:
         if python.cuda is None:
             return Check("cuda-home", "skipped", "no CUDA toolkit, and no torch that would use one")
         return Check("cuda-home", "failed", "CUDA_HOME is not set, and there is no nvcc on PATH", install)
-    where = (
-        f"{toolkit.variable}={toolkit.home}" if toolkit.variable else f"{toolkit.home} (CUDA_HOME is not set)"
-    )
+    where = f"{toolkit.variable}={toolkit.home}" if toolkit.variable else f"{toolkit.home} (CUDA_HOME is not set)"
     # A toolkit that nothing uses and nobody named stands in no one's way.
     status: Status = "failed" if toolkit.variable or python.cuda else "warning"
     if toolkit.nvcc is None:
         return Check("cuda-home", status, f"{where} has no working bin/nvcc", install)
     for name, folders in _PARTS.items():
         if not any(os.path.exists(toolkit.home / folder / name) for folder in folders):
-            return Check(
-                "cuda-home", status, f"{where} has no {folders[0]}/{name}", _part_cure(toolkit.home, name)
-            )
+            return Check("cuda-home", status, f"{where} has no {folders[0]}/{name}", _part_cure(toolkit.home, name))
     if (on_path := shutil.which("nvcc")) and (other := _nvcc_version(on_path)) != toolkit.nvcc:
         detail = f"{where} has nvcc {toolkit.nvcc}, but {on_path}, first on PATH, is {other or 'broken'}"
         return Check("cuda-home", "warning", detail, f"put {toolkit.home / 'bin'} first on PATH")
@@ -72,9 +68,7 @@ def home_check(toolkit: Toolkit, python: Interpreter) -> Check:
 
 def nvcc_check(toolkit: Toolkit, python: Interpreter) -> Check:
     if toolkit.nvcc is None or python.cuda is None:
-        lacking = (
-            "nvcc" if toolkit.nvcc is None else f"CUDA build of torch to compare with nvcc {toolkit.nvcc}"
-        )
+        lacking = "nvcc" if toolkit.nvcc is None else f"CUDA build of torch to compare with nvcc {toolkit.nvcc}"
         return Check("nvcc", "skipped", f"there is no {lacking}")
     detail = f"nvcc is {toolkit.nvcc}, and torch was built for CUDA {python.cuda}"
     if toolkit.nvcc == python.cuda:
@@ -89,9 +83,7 @@ def gcc_check(toolkit: Toolkit, python: Interpreter) -> Check:
         os.environ.get("CXX") or "c++",
     )  # torch's, for nvcc and for C++
     versions = {command: _gcc_version(command) for command in commands}
-    detail = ", ".join(
-        f"{command} is {version or 'not a working gcc'}" for command, version in versions.items()
-    )
+    detail = ", ".join(f"{command} is {version or 'not a working gcc'}" for command, version in versions.items())
     if toolkit.nvcc is None:
         return Check("gcc", "skipped", f"{detail}; there is no nvcc to compare with")
     known = toolkit.nvcc in catalog.cuda_versions()

@@ -55,9 +55,7 @@ class Choice:
             return f"imgbuild knows no such build of {best.framework}"
         if subject == "python" or not all(other.refusal for other in holders):
             earlier = best.subjects[: best.subjects.index(subject)]
-            holders = [
-                other for other in holders if all(other.version(s) == best.version(s) for s in earlier)
-            ]
+            holders = [other for other in holders if all(other.version(s) == best.version(s) for s in earlier)]
         if not holders:
             return f"{framework} has no build for it"
         return holders[-1].refusal or holders[-1].bad_pair or "it has no build that keeps the other pins"
@@ -89,9 +87,7 @@ class Choice:
         spared = [m.dependency for m in misfits(packages, other) if m.dependency not in given_up]
         if not spared or other.version(subject) == self.best.version(subject):
             return "nothing pins it"
-        return (
-            f"{spared[0].name}{spared[0].spec} ({spared[0].place}) cannot hold with {other.version(subject)}"
-        )
+        return f"{spared[0].name}{spared[0].spec} ({spared[0].place}) cannot hold with {other.version(subject)}"
 
     def avoided(self) -> Iterator[str]:
         """The bad pair that ruled out the cell which would otherwise have been the best."""
@@ -143,8 +139,4 @@ def _framework(variant: Variant, flags: list[Claim]) -> FrameworkName:
         return "torch"
     if "jittor" in names:
         return "jittor"
-    return (
-        "mxnet"
-        if any(name == "mxnet" or name.startswith(("mxnet-cu", "mxnet-gpu")) for name in names)
-        else "torch"
-    )
+    return "mxnet" if any(name == "mxnet" or name.startswith(("mxnet-cu", "mxnet-gpu")) for name in names) else "torch"

@@ -132,9 +132,7 @@ def _of_link(link: Link, conda_torch: bool) -> Iterator[Claim]:
     if link.kind == "channel":
         yield Claim("cuda", cuda, Weight.CHANNEL, link.place, "the channel label", conda=True)
         return
-    for_torch = (
-        not torch and not conda_torch and re.search(r"/(?:whl|[\w-]*torch[\w-]*)/(?:\w+/)?cu\d+", path)
-    )
+    for_torch = not torch and not conda_torch and re.search(r"/(?:whl|[\w-]*torch[\w-]*)/(?:\w+/)?cu\d+", path)
     yield Claim("cuda", cuda, Weight.SELECTOR if for_torch else Weight.COMPANION, link.place, "the index")
     yield Claim("torch", torch, Weight.COMPANION, link.place, "the index")
 

@@ -20,9 +20,7 @@ class WithCompiler:
 
 
 def keep_gcc(cell: Cell, reading: Reading) -> WithCompiler:
-    pins = [
-        item for item in reading.dependencies if item.conda and item.spec and _COMPILER.fullmatch(item.name)
-    ]
+    pins = [item for item in reading.dependencies if item.conda and item.spec and _COMPILER.fullmatch(item.name)]
     if not pins:
         return WithCompiler(cell)
     asked = f"{pins[0].name} {specs.shown(pins[0].spec)} ({pins[0].place})"

@@ -12,9 +12,7 @@ _EXAMPLES = {"torch": "2.4.1, 2.4 or '>=2.1'", "cuda": "12.1, cu121 or 12", "pyt
 
 def flag_claims(torch: str | None, cuda: str | None, python: str | None) -> list[Claim]:
     given: dict[Subject, str | None] = {"torch": torch, "cuda": cuda, "python": python}
-    claims = [
-        _claim(subject, _range(subject, text), subject) for subject, text in given.items() if text is not None
-    ]
+    claims = [_claim(subject, _range(subject, text), subject) for subject, text in given.items() if text is not None]
     if built_for := tags.cuda_in(specs.local_version(torch or "")):
         claims.append(_claim("cuda", built_for, "torch"))
     return claims

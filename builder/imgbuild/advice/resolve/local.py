@@ -36,9 +36,7 @@ def _walk(top: Path) -> Iterator[tuple[str, list[str], list[str]]]:
             return
         deep = len(Path(folder).relative_to(top).parts) >= MAX_DEPTH
         installed = "pyvenv.cfg" in files or "conda-meta" in folders
-        folders[:] = sorted(
-            name for name in folders if not (deep or installed or _NOT_SOURCES.fullmatch(name))
-        )
+        folders[:] = sorted(name for name in folders if not (deep or installed or _NOT_SOURCES.fullmatch(name)))
         yield folder, folders, files
 
 
@@ -55,9 +53,7 @@ def compiles_cuda(folder: Path) -> bool:
         return True
     if re.search(r"cmake|scikit.build", setup + pyproject, re.IGNORECASE) and "CUDA" in cmake:
         return True
-    return "ext_modules" in setup and any(
-        name.endswith(".cu") for _, _, files in _walk(folder) for name in files
-    )
+    return "ext_modules" in setup and any(name.endswith(".cu") for _, _, files in _walk(folder) for name in files)
 
 
 def with_local_packages(reading: Reading, root: Path, search: bool) -> Reading:
@@ -69,9 +65,7 @@ def with_local_packages(reading: Reading, root: Path, search: bool) -> Reading:
     unlisted = tuple(
         Dependency(canonicalize_name(folder.name), _place(folder, root), path=folder)
         for folder in dict.fromkeys(own + below)
-        if folder not in folders
-        and compiles_cuda(folder)
-        and not any(f in folder.parents for f in folders - {root})
+        if folder not in folders and compiles_cuda(folder) and not any(f in folder.parents for f in folders - {root})
     )
     declared = [_declared_by(folder, root) for folder in sorted(folders)]
     return total([replace(reading, dependencies=listed + unlisted), *declared])

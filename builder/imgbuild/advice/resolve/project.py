@@ -30,9 +30,7 @@ class Variant:
     def warnings(self) -> list[str]:
         cuda_too = any(claim.subject == "cuda" for claim in self.claims)
         others = [] if cuda_too else list(other_accelerators(self.reading))[:1]
-        asked = [
-            f"{place} asks for torch's {kind} build; the cell has the CUDA one" for place, kind in others
-        ]
+        asked = [f"{place} asks for torch's {kind} build; the cell has the CUDA one" for place, kind in others]
         return [*self.reading.warnings, *self.pins.conflicts(), *asked]
 
 
@@ -47,9 +45,7 @@ class Project:
         """What holds whichever variant is installed."""
         main, each = self.main.declared(), [variant.declared() for variant in self.variants]
         agreed = {subject: {declared[subject] for declared in each} for subject in DECLARED}
-        return {
-            subject: found.pop() if len(found) == 1 else main[subject] for subject, found in agreed.items()
-        }
+        return {subject: found.pop() if len(found) == 1 else main[subject] for subject, found in agreed.items()}
 
 
 def read_project(path: Path) -> Project:
@@ -60,9 +56,7 @@ def read_project(path: Path) -> Project:
     unused: list[Variant] = []
     for option in _merged(reading.options):
         if _concerns_the_cell(option, main):
-            variant = _variant(
-                with_local_packages(reading + option.reading, root, path.is_dir()), option.label
-            )
+            variant = _variant(with_local_packages(reading + option.reading, root, path.is_dir()), option.label)
             contradicts = len(variant.pins.conflicts()) > len(main.pins.conflicts())
             (unused if contradicts and _pins_framework(main) else fitting).append(variant)
     return Project(root, main, tuple(fitting) or (main,), tuple(unused))

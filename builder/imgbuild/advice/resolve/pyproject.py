@@ -86,12 +86,8 @@ def _general_indexes(toml: TomlFile) -> tuple[Link, ...]:
     """The indexes that serve any package. One that a source names serves only where that source applies."""
     sources = toml.table("tool", "uv", "sources").values()
     named = [entry["index"] for value in sources for entry in tables(value) if "index" in entry]
-    general = [
-        index for index in _indexes(toml) if not index.get("explicit") and index.get("name") not in named
-    ]
+    general = [index for index in _indexes(toml) if not index.get("explicit") and index.get("name") not in named]
     urls = [url for index in general for url in strings(index.get("url"))]
     for table in (toml.table("tool", "uv"), toml.table("tool", "uv", "pip")):
-        urls += [
-            url for key in ("index-url", "extra-index-url", "find-links") for url in strings(table.get(key))
-        ]
+        urls += [url for key in ("index-url", "extra-index-url", "find-links") for url in strings(table.get(key))]
     return tuple(Link("index", url, toml.place(url)) for url in urls)

@@ -41,9 +41,7 @@ class Rank(NamedTuple):
 
 
 def holds(spec: str, subject: Subject, version: str) -> bool:
-    return (
-        specs.allows_series(spec, version) if subject in ("python", "cuda") else specs.allows(spec, version)
-    )
+    return specs.allows_series(spec, version) if subject in ("python", "cuda") else specs.allows(spec, version)
 
 
 def rank(candidate: Candidate, pins: Pins, packages: Sequence[Dependency], shipped_pair: bool) -> Rank:
@@ -51,8 +49,7 @@ def rank(candidate: Candidate, pins: Pins, packages: Sequence[Dependency], shipp
     own = {subject: pins.under(cell.python)[subject] for subject in candidate.subjects}
     broken = [s for s, pin in own.items() if not holds(pin.spec, s, candidate.version(s))]
     distances = tuple(
-        _distance(own[s].spec, s, candidate.version(s)) if s in broken else Distance()
-        for s in candidate.subjects
+        _distance(own[s].spec, s, candidate.version(s)) if s in broken else Distance() for s in candidate.subjects
     )
     patch = numbers(candidate.version(framework))[-1]
     upgraded = framework in broken and not distances[0].wrong_way and distances[0].steps > 0

@@ -22,9 +22,7 @@ _OPTION = re.compile(
 )
 _SWITCH = re.compile(r"(?:^|\s)--?[A-Za-z][\w-]*(?:=\S*)?(?=\s|$)")
 _COMMAND = re.compile(r"^!?(?:python3? -m )?pip3? install\s+")
-_CONDA_LINE = re.compile(
-    r"(?:\S+::)?[\w.-]+=[^=\s<>]+(?:=\S+)?|\S+::\S+|\S+(?:\.conda|/linux-64/\S+)(?:#\w+)?"
-)
+_CONDA_LINE = re.compile(r"(?:\S+::)?[\w.-]+=[^=\s<>]+(?:=\S+)?|\S+::\S+|\S+(?:\.conda|/linux-64/\S+)(?:#\w+)?")
 _LETTERS = {"--requirement": "-r", "--constraint": "-c", "--editable": "-e"}
 _INDEXES = ("-i", "-f", "--index-url", "--extra-index-url", "--find-links")
 

@@ -69,9 +69,7 @@ def resolve(path: Path, target: Target, flags: list[Claim], write: bool = False)
     text = matrix_text(cell, cargo, repository, project.root, [*compromises, *loosened, *left])
     matrix = write_matrix(project.root, text)
     warnings = (*resolution.warnings, *left)
-    return replace(
-        resolution, cell=matrix.cells[0], repository=repository, written=matrix.path, warnings=warnings
-    )
+    return replace(resolution, cell=matrix.cells[0], repository=repository, written=matrix.path, warnings=warnings)
 
 
 def _warnings(project: Project, choice: Choice, cell: Cell) -> Iterator[str]:

@@ -51,9 +51,7 @@ def _unconditional(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
     for statement in statements:
         yield statement
         if isinstance(statement, ast.If):
-            holds = bool(_BUILDS_CUDA.fullmatch(ast.unparse(statement.test))) or holds_in_image(
-                statement.test
-            )
+            holds = bool(_BUILDS_CUDA.fullmatch(ast.unparse(statement.test))) or holds_in_image(statement.test)
             if holds is not None:
                 yield from _unconditional(statement.body if holds else statement.orelse)
 
@@ -79,9 +77,7 @@ def _guard(statement: ast.stmt, source: Source) -> Reading:
     floor = ".".join(map(str, parts))
     if not name or not re.fullmatch(r"\d\d?(\.\d+){1,2}", floor):
         return Reading()
-    return Reading(
-        dependencies=(Dependency(name, source.place(statement.lineno), f">={floor}", installed=False),)
-    )
+    return Reading(dependencies=(Dependency(name, source.place(statement.lineno), f">={floor}", installed=False),))
 
 
 def _stops(statement: ast.stmt) -> bool:
@@ -111,9 +107,7 @@ def read_setup_cfg(source: Source) -> Reading:
         found = re.search(rf"(^|=)[ \t]*{re.escape(value)}[ \t]*$", text, re.MULTILINE)
         return text.count("\n", 0, found.start() if found else 0) + 1
 
-    python, listed = (
-        config.get("options", key, fallback="") or "" for key in ("python_requires", "install_requires")
-    )
+    python, listed = (config.get("options", key, fallback="") or "" for key in ("python_requires", "install_requires"))
     lines = [(line, line_of(line)) for line in listed.splitlines() if line]
     if listed.startswith("file:"):
         lines = [(f"-r {name.strip()}", line_of(listed)) for name in listed.removeprefix("file:").split(",")]

@@ -69,9 +69,7 @@ def _facts(cell: Cell) -> dict[str, object]:
     ways = {arch: {runs(cell.archs, cell.archs[-1:], arch), serves(cell, arch)} for arch in _gpus_by_arch()}
     return {
         "versions": {"cuda": cell.cuda, "framework": framework(cell), "python": cell.python},
-        "serves": {
-            arch: "ptx" if "ptx" in way else "native" for arch, way in ways.items() if None not in way
-        },
+        "serves": {arch: "ptx" if "ptx" in way else "native" for arch, way in ways.items() if None not in way},
         "driver": {"native": driver_floor(cell.cuda), "ptx": toolkit_driver(cell.cuda)},
     }
 

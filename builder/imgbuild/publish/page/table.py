@@ -49,6 +49,4 @@ def size(count: int) -> str:
 
 def tally(checks: Iterable[Check]) -> str:
     counts = Counter(check.status for check in checks)
-    return ", ".join(
-        f"{counts[status]} {status}" for status in ("failed", "passed", "skipped") if counts[status]
-    )
+    return ", ".join(f"{counts[status]} {status}" for status in ("failed", "passed", "skipped") if counts[status])

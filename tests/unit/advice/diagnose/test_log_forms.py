@@ -33,9 +33,7 @@ def folded_at(width):
 
 
 def coloured(log):
-    return "\n".join(
-        " ".join(f"\x1b[01;31m\x1b[K{w}\x1b[m\x1b[K" for w in x.split(" ")) for x in log.split("\n")
-    )
+    return "\n".join(" ".join(f"\x1b[01;31m\x1b[K{w}\x1b[m\x1b[K" for w in x.split(" ")) for x in log.split("\n"))
 
 
 SAME_LINES = {
@@ -76,9 +74,7 @@ def test_wrapping_does_not_change_the_kind(form):
 
 def test_a_break_after_any_character_of_the_message():
     message = "/usr/bin/ld: cannot find -lcudart"
-    assert {first_kind(f"{message[:i]}\n{message[i:]}") for i in range(len(message))} == {
-        "ld-cannot-find-cudart"
-    }
+    assert {first_kind(f"{message[:i]}\n{message[i:]}") for i in range(len(message))} == {"ld-cannot-find-cudart"}
 
 
 def test_gbk_among_utf8_lines_is_quoted_as_written():
@@ -104,9 +100,7 @@ def test_a_message_and_its_context_may_straddle_windows(edge, shift):
     before = filler * ((edge + shift) // len(filler) - 1)
     log = before + "nvcc -c a.cu\n" + "Killed\n" + filler * 20000
     hits, _ = find_hits(plain_blocks(io.BytesIO(log.encode()), size=MARGIN))
-    assert [(hit.signature.kind, hit.line) for hit in hits] == [
-        ("compiler-out-of-memory", before.count("\n") + 2)
-    ]
+    assert [(hit.signature.kind, hit.line) for hit in hits] == [("compiler-out-of-memory", before.count("\n") + 2)]
 
 
 @pytest.mark.parametrize("filler", [b"copying a file into the build folder\n" * 400, b"x" * 15000], ids=len)
@@ -132,9 +126,7 @@ def test_a_compressed_log_is_refused_and_not_called_clean():
 
 @given(st.binary(max_size=200))
 def test_any_bytes_before_a_fault_do_not_hide_it(noise):
-    assert (
-        first_kind(b"log\n" + noise.replace(b"\0", b"") + b"\n\n" + FAULT.encode()) == "ld-cannot-find-cudart"
-    )
+    assert first_kind(b"log\n" + noise.replace(b"\0", b"") + b"\n\n" + FAULT.encode()) == "ld-cannot-find-cudart"
 
 
 @pytest.mark.parametrize("log", [b"", b"\n", b"\xff\xfe", b"\xff\xfea", b"\0" * 5000])

@@ -41,8 +41,6 @@ def test_fault(kind, source, command, tmp_path):
         if not shutil.which(tool):
             pytest.skip(f"{tool} is not installed")
     (tmp_path / "a.c").write_text(source + "\n")
-    log = subprocess.run(
-        command, shell=True, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
-    ).stdout
+    log = subprocess.run(command, shell=True, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT).stdout
     assert log
     assert first_kind(log) == kind, log.decode()

@@ -42,9 +42,7 @@ class Environment:
 
     def torch(self, version="2.4.1+cu121", cuda="12.1", available=True, archs=("sm_80", "sm_90"), first=""):
         self.write(self.packages / "torch/version.py", f"__version__ = {version!r}\ncuda = {cuda!r}\n")
-        self.write(
-            self.packages / "torch/__init__.py", first + TORCH.format(available=available, archs=archs)
-        )
+        self.write(self.packages / "torch/__init__.py", first + TORCH.format(available=available, archs=archs))
 
     def nvcc(self, version, folder=None):
         printing((folder or self.home / "bin") / "nvcc", f"Cuda compilation tools, release {version}, V1")

@@ -16,9 +16,7 @@ def conda(*lines):
 
 
 def test_pins_that_can_run_are_kept_and_cited(resolved):
-    found = resolved(
-        conda("python=3.7.13", "pytorch=1.12.1", "cudatoolkit=11.6"), "3070", driver="535.104.05"
-    )
+    found = resolved(conda("python=3.7.13", "pytorch=1.12.1", "cudatoolkit=11.6"), "3070", driver="535.104.05")
     assert (found.cell.id, found.cell.archs, found.compromises) == ("cu116-torch1121-py37", ("8.6",), ())
     assert "torch 1.12.1 keeps torch 1.12.1 (environment.yml:3)" in found.reasons
 
@@ -57,9 +55,7 @@ def test_an_old_gpu_takes_an_older_build(resolved):
 def test_python_gives_way_to_torch(resolved):
     found = resolved(conda("python=3.12", "pytorch=2.1.0"), "A100")
     assert (found.cell.torch, found.cell.python) == ("2.1.0", "3.11")
-    assert found.compromises == (
-        "Python 3.12 (environment.yml:2) becomes 3.11: torch 2.1.0 has no build for it",
-    )
+    assert found.compromises == ("Python 3.12 (environment.yml:2) becomes 3.11: torch 2.1.0 has no build for it",)
 
 
 def test_native_code_wins_where_the_pins_allow_it(resolved):
@@ -157,9 +153,7 @@ def test_without_a_gpu_it_says_so_and_follows_the_pins(resolved):
 
 
 def test_the_hosts_gpus_and_driver_are_the_default(resolved, monkeypatch):
-    host = HostGpus(
-        "470.57.02", (HostGpu("NVIDIA A100-SXM4-40GB", "8.0"), HostGpu("NVIDIA Unheard Of", "8.6"))
-    )
+    host = HostGpus("470.57.02", (HostGpu("NVIDIA A100-SXM4-40GB", "8.0"), HostGpu("NVIDIA Unheard Of", "8.6")))
     monkeypatch.setattr(target, "host_gpus", lambda: host)
     cell = resolved(needs("torch==2.4.1")).cell
     assert (cell.cuda, cell.gpus) == ("11.8", ("A100", "sm_86"))

@@ -29,9 +29,7 @@ def test_what_is_no_range_is_refused(text):
 
 
 VERSIONS = [f"{a}.{b}.{c}" for a in (1, 2) for b in range(3) for c in range(3)]
-CLAUSES = st.builds(
-    str.__add__, st.sampled_from(["==", "!=", ">=", ">", "<", "<=", "~="]), st.sampled_from(VERSIONS)
-)
+CLAUSES = st.builds(str.__add__, st.sampled_from(["==", "!=", ">=", ">", "<", "<=", "~="]), st.sampled_from(VERSIONS))
 RANGES = st.lists(CLAUSES, min_size=1, max_size=2).map(",".join)
 
 
@@ -39,9 +37,7 @@ RANGES = st.lists(CLAUSES, min_size=1, max_size=2).map(",".join)
 def test_an_intersection_allows_what_both_allow(first, second):
     both = [version for version in VERSIONS if specs.allows(first, version) and specs.allows(second, version)]
     if specs.overlap(first, second):
-        assert [
-            version for version in VERSIONS if specs.allows(specs.intersect(first, second), version)
-        ] == both
+        assert [version for version in VERSIONS if specs.allows(specs.intersect(first, second), version)] == both
     else:
         assert both == []
 

@@ -26,9 +26,7 @@ def test_the_sample_project(resolved, tmp_path):
     assert str(root) not in found.written.read_text()
 
 
-@pytest.mark.parametrize(
-    "make", [lambda path: path.write_text("mine"), lambda path: path.symlink_to("elsewhere")]
-)
+@pytest.mark.parametrize("make", [lambda path: path.write_text("mine"), lambda path: path.symlink_to("elsewhere")])
 def test_nothing_is_overwritten(resolved, project, make):
     root = project({"requirements.txt": "torch"})
     make(root / "matrix.yaml")
@@ -143,9 +141,7 @@ def test_only_what_holds_cuda_code_is_expected_to(resolved):
 
 
 def test_an_old_extension_is_warned_of_and_gets_fix_flags(resolved):
-    setup = CUDA_SETUP.replace(
-        "['a.cu']", "['a.cu'], extra_compile_args=['-gencode=arch=compute_61,code=sm_61']"
-    )
+    setup = CUDA_SETUP.replace("['a.cu']", "['a.cu'], extra_compile_args=['-gencode=arch=compute_61,code=sm_61']")
     found = resolved({"requirements.txt": "./ops", "ops/setup.py": setup}, "H100", write=True)
     assert warned(found, "ops/setup.py:2", "sm_90")
     assert found.cell.extras.extensions[0].fix_flags

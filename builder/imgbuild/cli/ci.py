@@ -66,6 +66,9 @@ def bake(
     changed: Annotated[
         bool, typer.Option("--changed", help="Only cells whose input tag the registry does not have.")
     ] = False,
+    host_network: Annotated[
+        bool, typer.Option("--host-network", help="For a builder with no bridge, such as the private engine.")
+    ] = False,
     allow_unknown: UnknownOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -82,7 +85,7 @@ def bake(
         repository=repository,
         allow_unknown=allow_unknown,
     )
-    content = ci.bake(chosen, out, changed=changed)
+    content = ci.bake(chosen, out, changed=changed, host_network=host_network)
     write_atomically(out / "docker-bake.json", json.dumps(content, indent=2) + "\n")
     print_json(content)
     say(f"wrote {out / 'docker-bake.json'}")

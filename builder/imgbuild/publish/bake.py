@@ -7,12 +7,13 @@ from pathlib import Path
 from imgbuild.engine.connect import PLATFORM
 
 
-def bake_file(contexts: Mapping[str, tuple[Path, str]]) -> dict[str, object]:
+def bake_file(contexts: Mapping[str, tuple[Path, str]], *, host_network: bool = False) -> dict[str, object]:
     """`contexts` has, for each cell's id, its rendered folder and its input tag.
 
     There are no moving tags: they are for images that have passed the smoke test, which bake does not run.
     """
-    targets = {_target_name(cell): _target(*context) for cell, context in contexts.items()}
+    network = {"network": "host"} if host_network else {}
+    targets = {_target_name(cell): _target(*context) | network for cell, context in contexts.items()}
     return {"group": {"default": {"targets": list(targets)}}, "target": targets}
 
 

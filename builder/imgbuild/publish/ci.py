@@ -29,11 +29,12 @@ def actions_matrix(cells: Sequence[Cell], repository: str) -> dict[str, list[dic
     return {"include": [{"cell": cell.id, "image": f"{repository}:{cell.id}"} for cell in cells]}
 
 
-def bake(selection: Selection, out: Path, *, changed: bool = False) -> dict[str, object]:
+def bake(selection: Selection, out: Path, *, changed: bool = False, host_network: bool = False) -> dict[str, object]:
     """Renders the contexts into `out`. With `changed`, `bake --push` would overwrite no input tag."""
     registry = registry_for(selection.repository) if changed else None
     plans = [plan(selection, cell) for cell in selection.cells]
     wanted = [each for each in plans if not (registry and registry.manifest(each.input_tag))]
     for each in wanted:
         export(selection, each, out)
-    return bake_file({each.cell.id: (out / each.cell.id, each.reference(each.input_tag)) for each in wanted})
+    contexts = {each.cell.id: (out / each.cell.id, each.reference(each.input_tag)) for each in wanted}
+    return bake_file(contexts, host_network=host_network)

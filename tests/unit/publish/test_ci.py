@@ -41,6 +41,12 @@ def buildx():
     return ["docker", "buildx"]
 
 
+def test_the_hosts_network_is_asked_for_only_on_request(tmp_path):
+    contexts = {"a": (tmp_path, "gpu:a")}
+    assert "network" not in bake_file(contexts)["target"]["a"]
+    assert bake_file(contexts, host_network=True)["target"]["a"]["network"] == "host"
+
+
 def test_buildx_reads_a_bake_file_as_it_was_meant(tmp_path):
     folder = Path('a ${b} %{c} "d" $e')
     names = ("a.b", "a_b", "default")

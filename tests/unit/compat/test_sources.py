@@ -47,6 +47,9 @@ def test_where_the_parts_come_from(cell, text, fields, expected):
             "torch==1.9.1+cu111 torchvision==0.10.1+cu111 torchaudio==0.9.1",
             "numpy<2 setuptools<70",
         ),
+        # torchaudio 2.11.1 says that it fits torch 2.11, but needs a symbol that it lacks.
+        ("cu130-torch2110", "torch==2.11.0 torchvision==0.26.0 torchaudio==2.11.0", ""),
+        ("cu130-torch2130", "torch==2.13.0 torchvision==0.28.0 torchaudio==2.11.0", ""),
         ("cu132-torch2160", "torch==2.16.0 torchvision==0.29.2 torchaudio==2.11.1", "torchaudio==2.11.1"),
         ("cu132-torch2170", "torch==2.17.0 torchvision torchaudio", ""),
         ("cu118-torch212", "", "numpy<2 setuptools<70"),

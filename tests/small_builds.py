@@ -4,6 +4,7 @@ Everything from the plan on is real: the engine, the log, the tags, the exit cod
 """
 
 import os
+import signal
 import subprocess
 import sys
 import uuid
@@ -34,6 +35,8 @@ class SmallBuild:
             [sys.executable, __file__, self.base, "tools" * self.tools, *words],
             cwd=self.folder,
             env=os.environ | (env or {}),
+            # A shell has its background jobs ignore Ctrl-C, and children inherit that.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

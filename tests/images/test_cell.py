@@ -30,7 +30,9 @@ def test_the_image_passed_and_claims_no_gpu_that_it_did_not_see(engine, built, c
 
 def test_the_hosts_mirrors_and_certificates_are_not_in_the_image(engine, cell_image):
     host = urlsplit(find_mirrors(Settings()).conda_channel).hostname
-    script = 'grep -rlF "$0" /etc /opt/python/conda-meta /root /home /tmp; find / -xdev -name ca.pem -o -name uv -type f'
+    script = (
+        'grep -rlF "$0" /etc /opt/python/conda-meta /root /home /tmp; find / -xdev -name ca.pem -o -name uv -type f'
+    )
     assert run_job(engine, cell_image, ["sh", "-c", script, host], user="0").stdout == ""
     assert host not in f"{engine.api.history(cell_image)}{engine.api.inspect_image(cell_image)}"
 

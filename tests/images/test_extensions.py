@@ -72,10 +72,10 @@ def test_wheel_hands_back_a_wheel_and_leaves_no_image(project):
 
 
 def test_a_cpu_only_result_is_refused_and_old_flags_are_pointed_out(project):
-    setup = "Extension('plain._C', ['plain.c'], extra_compile_args=['-std=c++11'])"
+    setup = "setuptools.Extension('plain._C', ['plain.c'], extra_compile_args=['-std=c++11'])"
     project.write(
         {
-            "plain/setup.py": f"from setuptools import Extension, setup\nsetup(name='plain', ext_modules=[{setup}])",
+            "plain/setup.py": f"import torch, setuptools\nsetuptools.setup(name='plain', ext_modules=[{setup}])",
             "plain/plain.c": C_MODULE,
             "plain/outer/inner/answer.h": "#define ANSWER 1",
         }

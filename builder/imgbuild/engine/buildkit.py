@@ -61,6 +61,7 @@ def _through_api(engine: Engine, job: Build, on_event: OnEvent, cancel: threadin
             custom_context=True,
             decode=True,
             timeout=None,
+            rm=True,
             forcerm=True,
             platform=PLATFORM,
             buildargs=dict(job.arguments),
@@ -87,9 +88,11 @@ def _through_api(engine: Engine, job: Build, on_event: OnEvent, cancel: threadin
 
 def _through_buildx(engine: Engine, job: Build, on_event: OnEvent, cancel: threading.Event) -> str:
     with tempfile.TemporaryDirectory(prefix="imgbuild-") as folder:
-        id_file = Path(folder, "id")
-        command = [*_buildx(), "build", "--builder=default", "--progress=rawjson", "--provenance=false"]
-        command += [f"--platform={PLATFORM}", f"--iidfile={id_file}"]
+        metadata = Path(folder, "metadata.json")
+        # Otherwise buildx, and so the build, would go on after a SIGKILL of this process.
+        tied = ["setpriv", "--pdeathsig", "TERM"] if shutil.which("setpriv") else []
+        command = [*tied, *_buildx(), "build", "--builder=default", "--progress=rawjson", "--provenance=false"]
+        command += [f"--platform={PLATFORM}", f"--metadata-file={metadata}"]
         # Their values go in the environment, where a proxy's password does not show.
         command += [f"--build-arg={name}" for name in job.arguments]
         command += ["--no-cache"] * job.no_cache
@@ -106,7 +109,8 @@ def _through_buildx(engine: Engine, job: Build, on_event: OnEvent, cancel: threa
                     others.append(line.decode(errors="replace").strip())
         if process.returncode:
             raise BuildFailed(redact(" ".join(others[-3:])))
-        return id_file.read_text().strip()
+        # This store knows an image by its manifest; --iidfile would give the digest of its config.
+        return str(json.loads(metadata.read_text())["containerimage.digest"])
 
 
 def _buildx() -> list[str]:

@@ -10,7 +10,7 @@ from imgbuild.engine.images import Image
 
 # Most steps of the templates name /imgbuild/. An uploaded context has a random name, so no later build can use it.
 _OURS = re.compile(
-    r"/imgbuild/|/layer/(nvcc-|build-extension)|http://build-context-|^copy /context /$"
+    r"/imgbuild/|/layer/(nvcc-|build-extension)|http://(build-context-|buildkit-session/)|^copy /context /$"
     r"|for name in gcc cc; do ln -sf /usr/bin/gcc-|cd /usr/local/cuda && mkdir -p targets/x86_64-linux && ln -s lib64"
     r"|-c echo (/usr/local/cuda/lib64 > /etc/ld.so.conf.d/cuda|/opt/python/lib > /etc/ld.so.conf.d/zz-python).conf"
 )

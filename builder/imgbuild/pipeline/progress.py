@@ -37,7 +37,7 @@ class FailedStep:
 
 def title(name: str) -> str:
     """`[toolchain 6/9] cudnn` for a RUN of several lines."""
-    stage, instruction = re.fullmatch(r"(\[[^]]*\] )?(.*)", " ".join(name.split())).groups("")  # type: ignore[union-attr]
+    stage, instruction = re.fullmatch(r"(\[[^]]*\] )?(.*)", redact(" ".join(name.split()))).groups("")  # type: ignore[union-attr]
     if layer := re.search(r"source=layers/([\w-]+)", instruction):
         return stage + layer[1]
     short = re.sub(r"--mount=\S+ |/imgbuild/", "", instruction).removeprefix("RUN ")
@@ -85,7 +85,7 @@ class Log:
         if step.key not in self._since:
             self._since[step.key] = time.monotonic()
             self._ended.discard(step.key)
-            self.write(f"{self._number(step.key)} {' '.join(step.name.split())}")
+            self.write(f"{self._number(step.key)} {redact(' '.join(step.name.split()))}")
             if _shown(step):
                 self._watcher.started(self._cell, title(step.name))
 

@@ -118,7 +118,8 @@ def install(folder, archs):
 @pytest.fixture
 def tools(write):
     """A folder with a link to the real g++, and an nvcc that prints where it is and what it was given."""
-    folder = write({"nvcc": f"#!{sys.executable}\nimport json, sys\nprint(json.dumps(sys.argv))\nsys.exit(7)"}, "b in")
+    script = "import json, sys; print(json.dumps(sys.argv[1:])); sys.exit(7)"
+    folder = write({"nvcc": f'#!/bin/sh\nexec {shlex.join([sys.executable, "-c", script])} "$0" "$@"'}, "b in")
     (folder / "nvcc").chmod(0o755)
     (folder / "g++").symlink_to(shutil.which("g++"))
     (folder / "c++").symlink_to("g++")

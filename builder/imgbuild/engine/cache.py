@@ -29,7 +29,7 @@ def prune_cache(engine: Engine) -> int:
         return 0
     with translated("pruning the build cache"):
         records = engine.api.df().get("BuildCache") or []
-        waiting, freed = _unused(records), 0
+        waiting, freed = _unused(records, engine.containerd_store), 0
         # A record goes only after its children.
         while waiting:
             done = _prune(engine, waiting)
@@ -40,7 +40,7 @@ def prune_cache(engine: Engine) -> int:
         return freed
 
 
-def _unused(records: list[dict[str, Any]]) -> set[str]:
+def _unused(records: list[dict[str, Any]], shared_too: bool) -> set[str]:
     def matching(pattern: re.Pattern[str]) -> set[str]:
         return {record["ID"] for record in records if pattern.search(record.get("Description") or "")}
 
@@ -48,7 +48,8 @@ def _unused(records: list[dict[str, Any]]) -> set[str]:
     # A COPY has no mark of its own. It is ours if one of our steps stands on it.
     while below := {parent for r in records if r["ID"] in ours for parent in _parents(r)} & copies - ours:
         ours |= below
-    return {r["ID"] for r in records if r["ID"] in ours and not r.get("InUse") and not r.get("Shared")}
+    # The containerd store calls even a failed build's records shared. Its images hold their layers themselves.
+    return {r["ID"] for r in records if r["ID"] in ours and not r.get("InUse") and (shared_too or not r.get("Shared"))}
 
 
 def _parents(record: dict[str, Any]) -> list[str]:
@@ -60,6 +61,6 @@ def _prune(engine: Engine, ids: set[str]) -> dict[str, Any]:
     api = engine.api
     # The filter takes one value, which is a regular expression.
     filters = json.dumps({"id": {"|".join(sorted(ids)): True}})
-    reply = api.post(f"{api.base_url}/build/prune", params={"filters": filters}, timeout=api.timeout)
+    reply = api.post(f"{api.base_url}/build/prune", params={"filters": filters, "all": "true"}, timeout=api.timeout)
     reply.raise_for_status()
     return dict(reply.json())

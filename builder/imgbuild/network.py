@@ -1,4 +1,4 @@
-"""What the clients of package indexes and registries share."""
+"""What the clients of engines, package indexes and registries share."""
 
 from urllib.parse import urlsplit
 
@@ -13,8 +13,12 @@ def login_for(url: str, *candidates: str) -> tuple[str, str] | None:
 
 def root_cause(error: BaseException) -> BaseException:
     """requests wraps urllib3, which wraps the socket's error: only the last says what happened."""
-    while cause := error.__cause__ or error.__context__:
-        error = cause
+    for _ in range(10):
+        inside = (error.__cause__, getattr(error, "reason", None), *error.args)
+        inner = next((item for item in inside if isinstance(item, BaseException)), None)
+        if inner is None:
+            break
+        error = inner
     return error
 
 

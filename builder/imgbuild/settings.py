@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 from urllib.parse import urlsplit
 
 from imgbuild.decoding import decode, parse_toml
@@ -23,12 +23,14 @@ _LONGEST_REPOSITORY = 255
 
 _TRUTH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 
+PullPolicy = Literal["missing", "always", "never"]
+
 
 @dataclass(frozen=True)
 class Settings:
     matrix: Path | None = None
     repository: str | None = None  # None leaves it to the matrix
-    pull: Literal["missing", "always", "never"] = "missing"
+    pull: PullPolicy = "missing"
     jobs: int | None = None
     gpu: Literal["auto", "require", "skip"] = "auto"
     allow_unknown: bool = False
@@ -138,7 +140,7 @@ def _url(value: object) -> str:
 _READERS: dict[str, Callable[[object], Any]] = {
     "matrix": _path,
     "repository": read_repository,
-    "pull": _one_of("missing", "always", "never"),
+    "pull": _one_of(*get_args(PullPolicy)),
     "jobs": _count,
     "gpu": _one_of("auto", "require", "skip"),
     "allow_unknown": read_boolean,

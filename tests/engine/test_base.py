@@ -8,7 +8,7 @@ from engines import cannot_run, import_small_image
 
 from imgbuild.engine import base, bootstrap, images
 from imgbuild.engine.base import BOOTSTRAPPED, ensure_base
-from imgbuild.errors import BadInput, Unavailable
+from imgbuild.errors import Unavailable
 
 
 @pytest.fixture
@@ -71,11 +71,6 @@ def test_no_other_base_is_replaced(engine, closed_port, bootstraps, policy, why)
     with pytest.raises(Unavailable, match=why):
         ensure_base(engine, f"{closed_port}/ubuntu:24.04", policy, print)
     assert bootstraps == []
-
-
-def test_an_unknown_policy(engine, default_base):
-    with pytest.raises(BadInput, match="missing, always, never"):
-        ensure_base(engine, default_base, "sometimes", print)
 
 
 def test_a_mirror_that_is_down_is_unavailable_and_its_password_unsaid(closed_port, tmp_path, monkeypatch):

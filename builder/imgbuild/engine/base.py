@@ -9,11 +9,11 @@ from imgbuild.engine import images
 from imgbuild.engine.bootstrap import bootstrap
 from imgbuild.engine.connect import PLATFORM, Engine
 from imgbuild.engine.turns import turn
-from imgbuild.errors import BadInput, Unavailable
+from imgbuild.errors import Unavailable
 from imgbuild.files import cache_dir
+from imgbuild.settings import PullPolicy
 
 BOOTSTRAPPED = "imgbuild-base:debian12"
-POLICIES = ("missing", "always", "never")
 _SETTINGS = (
     "ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
     'CMD ["bash"]',
@@ -22,11 +22,9 @@ _SETTINGS = (
 
 
 def ensure_base(
-    engine: Engine, reference: str, pull: str, notify: Callable[[str], None], mirror: str | None = None
+    engine: Engine, reference: str, pull: PullPolicy, notify: Callable[[str], None], mirror: str | None = None
 ) -> str:
     """The local image to build FROM. `mirror` is a Debian mirror's URL, in case of a bootstrap."""
-    if pull not in POLICIES:
-        raise BadInput(f"{pull!r} is not a pull policy", f"choose one of {', '.join(POLICIES)}")
     default = reference == DEFAULT_BASE
     present = images.find(engine, reference)
     if present and present.platform == PLATFORM and pull != "always":

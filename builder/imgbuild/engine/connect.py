@@ -16,9 +16,10 @@ from docker.utils import parse_host
 
 from imgbuild.engine import endpoints
 from imgbuild.engine.endpoints import Endpoint, Tls
-from imgbuild.engine.failures import cause, root_cause, translated
+from imgbuild.engine.failures import cause, translated
 from imgbuild.engine.ssh import ssh_adapter
 from imgbuild.errors import BadInput, Unavailable
+from imgbuild.network import root_cause
 from imgbuild.redaction import redact
 
 PLATFORM = "linux/amd64"

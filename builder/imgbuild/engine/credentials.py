@@ -6,14 +6,13 @@ fails on a bad entry of an unrelated registry.
 
 import base64
 import json
-import os
 import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from imgbuild.engine.endpoints import config_file, read_json_object
 from imgbuild.errors import BadInput, Unavailable
-from imgbuild.files import unreadable
 from imgbuild.redaction import redact
 
 DOCKER_HUB = "docker.io"
@@ -61,31 +60,13 @@ def split_registry(reference: str) -> tuple[str, str]:
     return first, rest
 
 
-def config_dir() -> Path:
-    return Path(os.environ.get("DOCKER_CONFIG") or os.path.expanduser("~/.docker"))
-
-
 def credentials_for(registry: str) -> Credentials:
     """Empty where the user has no login. No other registry's helper is ever run."""
-    path = config_dir() / "config.json"
-    config = _read(path)
+    path = config_file()
+    config = read_json_object(path)
     helper = _entry(config, "credHelpers", registry, path) or config.get("credsStore")
     stored = _ask_helper(str(helper), registry, path) if helper else Credentials()
     return stored or _inline(_entry(config, "auths", registry, path) or {}, registry, path)
-
-
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        config = json.loads(path.read_bytes().strip(b" \t\r\n") or b"{}")
-    except (FileNotFoundError, NotADirectoryError):
-        return {}
-    except OSError as error:
-        raise unreadable(path, error) from None
-    except ValueError as error:
-        raise BadInput(f"{path}:{getattr(error, 'lineno', 1)}: not valid JSON") from None
-    if not isinstance(config, dict):
-        raise BadInput(f"{path}: expected a JSON object")
-    return config
 
 
 def _entry(config: dict[str, Any], section: str, registry: str, path: Path) -> Any:

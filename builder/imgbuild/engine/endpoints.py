@@ -86,10 +86,10 @@ def read_json_object(path: Path) -> dict[str, Any]:
 
 
 def config_file() -> Path:
-    return _config_folder() / "config.json"
+    return config_folder() / "config.json"
 
 
-def _config_folder() -> Path:
+def config_folder() -> Path:
     return Path(os.environ.get("DOCKER_CONFIG") or os.path.expanduser("~/.docker"))
 
 
@@ -104,13 +104,13 @@ def _tls_from_environment() -> Tls | None:
     verify = bool(os.environ.get("DOCKER_TLS_VERIFY"))
     folder = os.environ.get("DOCKER_CERT_PATH")
     if verify or folder or os.environ.get("DOCKER_TLS"):
-        return Tls(Path(folder) if folder else _config_folder(), verify)
+        return Tls(Path(folder) if folder else config_folder(), verify)
     return None
 
 
 def _context(name: str) -> Endpoint:
     # docker-py's own reader ignores DOCKER_CONFIG when that folder has no config.json.
-    store, key = _config_folder() / "contexts", hashlib.sha256(name.encode(errors="replace")).hexdigest()
+    store, key = config_folder() / "contexts", hashlib.sha256(name.encode(errors="replace")).hexdigest()
     meta = store / "meta" / key / "meta.json"
     try:
         endpoint = read_json_object(meta)["Endpoints"]["docker"]

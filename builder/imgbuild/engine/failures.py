@@ -10,6 +10,7 @@ import requests
 import urllib3
 
 from imgbuild.errors import Failed, ImgbuildError, Unavailable
+from imgbuild.network import root_cause
 from imgbuild.redaction import redact
 
 _BROKEN_CONNECTION = (
@@ -20,17 +21,6 @@ _BROKEN_CONNECTION = (
     TimeoutError,
     ssl.SSLError,
 )
-
-
-def root_cause(error: BaseException) -> BaseException:
-    """requests wraps urllib3, which wraps the socket's error: only the last says what happened."""
-    for _ in range(10):
-        inside = (error.__cause__, getattr(error, "reason", None), *error.args)
-        inner = next((item for item in inside if isinstance(item, BaseException)), None)
-        if inner is None:
-            break
-        error = inner
-    return error
 
 
 def cause(error: BaseException) -> str:

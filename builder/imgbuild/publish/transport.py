@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import requests
 from requests.adapters import HTTPAdapter
 
-from imgbuild.engine.credentials import config_dir
+from imgbuild.engine.endpoints import config_folder
 from imgbuild.errors import BadInput
 
 INSECURE_VARIABLE = "IMGBUILD_INSECURE_REGISTRIES"
@@ -66,7 +66,7 @@ def _tls_context(registry: str) -> ssl.SSLContext:
     # Python 3.13 refuses many home-made authorities that Docker accepts.
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     rootless = Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")) / "docker"
-    for home in (Path("/etc/docker"), Path("/etc/containers"), rootless, config_dir()):
+    for home in (Path("/etc/docker"), Path("/etc/containers"), rootless, config_folder()):
         folder = home / "certs.d" / registry
         for path in sorted(folder.glob("*")) if os.access(folder, os.R_OK) else ():
             try:

@@ -1,8 +1,6 @@
 """The engine, its builder, its way to the GPUs and its disk."""
 
-import io
 import shutil
-import tarfile
 import threading
 import uuid
 
@@ -13,8 +11,9 @@ from imgbuild.engine.connect import Engine, connect
 from imgbuild.engine.gpus import gpu_access
 from imgbuild.errors import ImgbuildError
 from imgbuild.files import data_dir
+from imgbuild.pipeline.export import archive
 
-# A torch cell's image is about 6 GB, and its downloads stay in the build cache.
+# A torch cell's image is about 6 GB, and its build needs room for the wheels beside it.
 LEAST_GB, AMPLE_GB = 10, 25
 
 
@@ -58,13 +57,9 @@ def _engine(engine: Engine) -> Check:
 def _builder(engine: Engine) -> Check:
     """Builds an empty image the way that `build` does, since a version number does not say that it works."""
     dockerfile = f"FROM scratch\nLABEL org.imgbuild.doctor={uuid.uuid4().hex}\n".encode()
-    context, entry = io.BytesIO(), tarfile.TarInfo("Dockerfile")
-    entry.size = len(dockerfile)
-    with tarfile.open(fileobj=context, mode="w", format=tarfile.GNU_FORMAT) as archive:
-        archive.addfile(entry, io.BytesIO(dockerfile))
-    context.seek(0)
     try:
-        image = buildkit.build(engine, buildkit.Build(context), lambda _: None, threading.Event())
+        with archive({"Dockerfile": dockerfile}) as context:
+            image = buildkit.build(engine, buildkit.Build(context), lambda _: None, threading.Event())
         images.remove(engine, image)
     except ImgbuildError as error:
         cure = "; ".join(error.hints) or "use Docker 20.10 or newer, and see the engine's own log"

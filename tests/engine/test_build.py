@@ -206,6 +206,28 @@ def test_a_full_disk_is_told_before_the_build_and_during_it(make_own_engine, tmp
     resume(build, fill, "true")
 
 
+def test_a_layer_that_cells_built_side_by_side_share_is_freed_with_them(make_own_engine, tmp_path):
+    own = make_own_engine(disk_mb=1500)
+    build = on_own_engine(own, tmp_path, "RUN head -c 500000000 /dev/zero > /shared", "RUN echo @CELL@ > /own")
+    before = own.engine.free_bytes()
+    done = build.run("--no-test", "--ignore-disk", "--jobs", "2", cells=(CELL, "cu124-torch251"))
+    assert done.returncode == 0, done.stderr
+    assert done.stderr.count("s  exporting to image") >= 2 and before - own.engine.free_bytes() > 500e6
+    build.remove()
+    own.engine.api.prune_builds(all=True)
+    wait_until(lambda: before - own.engine.free_bytes() < 100e6)
+
+
+def test_no_cache_makes_new_layers_for_cells_side_by_side(small):
+    build, cells = small("RUN cat /proc/sys/kernel/random/uuid > /@CELL@"), (CELL, "cu124-torch251")
+
+    def made(*options):
+        assert build.run("--no-test", "--jobs", "2", *options, cells=cells).returncode == 0
+        return {images.read_file(build.engine, f"{build.repository}:{cell}", f"/{cell}") for cell in cells}
+
+    assert len(made() | made("--no-cache") | made("--no-cache")) == 6
+
+
 def test_prune_removes_what_is_stale_and_nothing_of_anyone_else(own_engine, tmp_path):
     engine = own_engine.engine
     build = on_own_engine(own_engine, tmp_path, "RUN echo 1 > /version")

@@ -1,7 +1,6 @@
 """Drives BuildKit through docker-py, or through buildx on the engines where the API cannot."""
 
 import json
-import re
 import shutil
 import subprocess
 import tempfile
@@ -9,17 +8,19 @@ import threading
 import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any
 
 from imgbuild.engine.connect import PLATFORM, Engine, connect_to
 from imgbuild.engine.failures import engine_lost, translated
-from imgbuild.engine.trace import Event, TextTrace, from_buildx, from_protobuf
+from imgbuild.engine.trace import Event, Step, TextTrace, from_buildx, from_protobuf
 from imgbuild.errors import Failed, ImgbuildError, Unavailable
 from imgbuild.redaction import redact
 
 OnEvent = Callable[[Event], None]
+
+_EXPORTING = threading.Lock()
 
 
 class BuildFailed(Failed):
@@ -32,12 +33,16 @@ class Build:
     arguments: Mapping[str, str] = field(default_factory=dict)
     no_cache: bool = False
     network: str | None = None  # in place of what the engine needs by itself
+    beside_others: bool = False  # this process runs other builds, which may share its layers
 
 
 def build(engine: Engine, job: Build, on_event: OnEvent, cancel: threading.Event) -> str:
     """The id of the new image, which has no tag. Its base must be on the engine."""
-    release = tuple(map(int, re.findall(r"\d+", engine.version)[:2]))
-    run = _through_buildx if engine.containerd_store and release < (27, 5) else _through_api
+    run: Callable[[Engine, Build, OnEvent, threading.Event], str] = _through_api
+    if engine.containerd_store and engine.release < (27, 5):
+        run = _through_buildx
+    elif job.beside_others and not engine.podman and engine.release < (26, 0):
+        run = _exporting_in_turn
     try:
         return run(engine, job, on_event, cancel)
     except BuildFailed:
@@ -46,10 +51,28 @@ def build(engine: Engine, job: Build, on_event: OnEvent, cancel: threading.Event
         raise
 
 
-def _through_api(engine: Engine, job: Build, on_event: OnEvent, cancel: threading.Event) -> str:
+def _exporting_in_turn(engine: Engine, job: Build, on_event: OnEvent, cancel: threading.Event) -> str:
+    """Where two exports meet on a layer, these engines never free it (CVE-2024-36621).
+
+    So the steps run with no export, and a second build, which waits its turn, takes them from the cache.
+    """
+
+    def tell_the_rest(event: Event) -> None:
+        if not isinstance(event, Step) or event.name.startswith("exporting") or event.state == "failed":
+            on_event(event)
+
+    _through_api(engine, job, on_event, cancel, export=False)
+    job.context.seek(0)
+    with _EXPORTING:
+        return _through_api(engine, replace(job, no_cache=False), tell_the_rest, cancel)
+
+
+def _through_api(engine: Engine, job: Build, on_event: OnEvent, cancel: threading.Event, export: bool = True) -> str:
     api, build_id, image, text = engine.new_api(None), uuid.uuid4().hex, "", TextTrace()
     # docker-py knows nothing of BuildKit, but sends a session's parameters with every request.
     api.params = {"layers": "true"} if engine.podman else {"version": "2", "buildid": build_id}
+    if not export:
+        api.params["outputs"] = json.dumps([{"Type": "cacheonly"}])
 
     def stop() -> None:
         with suppress(ImgbuildError), translated("cancelling the build"):
@@ -81,7 +104,7 @@ def _through_api(engine: Engine, job: Build, on_event: OnEvent, cancel: threadin
             else:
                 _send(text.read(message.get("stream", "")), on_event)
     _send(text.end(), on_event)
-    if not image:
+    if export and not image:
         raise engine_lost("building", "the build ended without an image")
     return image
 

@@ -1,6 +1,7 @@
 """Finds the engine to use, and says what it is like."""
 
 import os
+import re
 import shutil
 import warnings
 from dataclasses import dataclass, field
@@ -49,6 +50,11 @@ class Engine:
     @property
     def version(self) -> str:
         return str(self.about["Version"])
+
+    @property
+    def release(self) -> tuple[int, ...]:
+        """Major and minor."""
+        return tuple(map(int, re.findall(r"\d+", self.version)[:2]))
 
     @cached_property
     def api(self) -> docker.APIClient:

@@ -42,6 +42,7 @@ def build_cells(session: Session, selection: Selection, cells: Sequence[Cell], o
     """In the order in which they end. One that fails does not stop the rest."""
     require_gpu(session.engine, session.settings.gpu)
     jobs = session.settings.jobs or room.default_jobs(session.engine)
+    session = replace(session, side_by_side=min(jobs, len(cells)) > 1)
     if options.check_disk and len(cells) > 1:
         _warn_of_disk(session, cells)
 

@@ -45,6 +45,7 @@ class Session:
     watcher: Watcher = field(default_factory=Watcher)
     no_cache: bool = False
     cancel: threading.Event = field(default_factory=threading.Event)
+    side_by_side: bool = False
 
 
 def building(session: Session, plan: Plan) -> AbstractContextManager[None]:
@@ -82,7 +83,7 @@ def build_image(session: Session, plan: Plan, base: str, log: Log) -> Image:
     # The engine keeps these arguments out of the image's history and out of its cache keys.
     arguments = {"BASE": base, **proxies()}
     with archive(gather(plan, session.settings, no_cache=session.no_cache)) as context:
-        job = buildkit.Build(context, arguments, no_cache=session.no_cache, network=_network(session))
+        job = buildkit.Build(context, arguments, session.no_cache, _network(session), session.side_by_side)
         try:
             built = buildkit.build(session.engine, job, log, session.cancel)
         except buildkit.BuildFailed as error:

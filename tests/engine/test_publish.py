@@ -134,3 +134,8 @@ def test_a_pull_says_what_does_not_match(project, engine, tmp_path, monkeypatch)
     assert "driver" in driver
     assert "470.82.01" in driver
     assert not images.find(engine, plan.reference(plan.input_tag))
+
+
+def test_where_cells_fail_in_different_ways_the_lowest_code_wins(project):
+    done = project.run("push", "--cell", "cu121-torch241-gcc13", "--cell", CELL, expect=1)
+    assert "cannot work" in done.stderr and "no local image" in done.stderr

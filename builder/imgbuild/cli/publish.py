@@ -157,7 +157,7 @@ def _for_each(title: str, chosen: "Selection", act: Callable[["Cell"], "Outcome"
     if untried := len(chosen.cells) - len(rows):
         say(f"cells not tried: {untried}")
     if failed:
-        raise typer.Exit(max(error.exit_code for error in failed.values()))
+        raise typer.Exit(min(error.exit_code for error in failed.values()))
 
 
 def _show(outcome: "Outcome", as_json: bool) -> None:

@@ -12,6 +12,7 @@ from imgbuild.cli.output import say
 from imgbuild.pipeline.progress import Watcher
 from imgbuild.smoke.report import Check
 
+_DETAIL = 90  # characters; a failure is told in full afterwards
 _COLOURS = {"done": "green", "passed": "green", "failed": "red", "skipped": "yellow", "warning": "yellow"}
 
 
@@ -34,7 +35,9 @@ class Plain(Watcher):
         self.line(self._of(cell, f"{state:<9}{time:>8}  {step}"), state)
 
     def checked(self, cell: str, check: Check) -> None:
-        detail = check.detail.partition("\n")[0][:110]
+        detail = check.detail.partition("\n")[0]
+        if len(detail) > _DETAIL:
+            detail = f"{detail[: _DETAIL - 3]}..."
         self.finished(cell, f"{check.name}: {detail}", check.status, check.seconds)
 
     def line(self, text: str, kind: str) -> None:

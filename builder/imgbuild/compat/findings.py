@@ -11,6 +11,7 @@ from imgbuild.compat.bases import describe
 from imgbuild.compat.builds import build_of, from_source
 from imgbuild.compat.drivers import toolkit_driver
 from imgbuild.compat.gpus import find_gpu
+from imgbuild.compat.pins import contradictions
 from imgbuild.compat.releases import is_newer, known, release, toolkit, toolkits
 from imgbuild.compat.tables import table, words
 from imgbuild.compat.versions import agree, first, major, numbers
@@ -33,6 +34,7 @@ def findings(cell: Cell) -> Findings:
         _build,
         _python,
         _companions,
+        _packages,
         _cudnn,
         _nvcc,
         _gcc,
@@ -102,6 +104,11 @@ def _companions(cell: Cell) -> Findings:
         if missing:
             message = f"the image gets no {' or '.join(missing)}: there is no wheel for Python {cell.python}"
             yield Finding("warn", "companions", message)
+
+
+def _packages(cell: Cell) -> Findings:
+    for wanted, pin in contradictions(cell) if cell.extras.packages else ():
+        yield Finding("refuse", "packages", f"`packages:` asks for {wanted}, and the cell holds {pin}")
 
 
 def _cudnn(cell: Cell) -> Findings:

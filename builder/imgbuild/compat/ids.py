@@ -39,6 +39,9 @@ def parse_id(text: str) -> Request:
     parts = _parts(text)
     if parts is None:
         raise BadInput(f"{text!r} is not a cell id", *_hints(text))
+    for name in ("cu", "nvcc"):
+        if re.fullmatch("1[0-9]", parts.get(name, "")):
+            raise BadInput(f"{text!r}: {name}{parts[name]} needs its minor version, as in {name}121")
     names = [name for name in FRAMEWORKS if name in parts]
     return Request(
         cuda=_cuda(parts["cu"]),

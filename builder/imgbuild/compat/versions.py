@@ -1,5 +1,6 @@
 """Dotted numbers, as the data and the cells hold them."""
 
+import re
 from functools import cache
 
 
@@ -25,3 +26,19 @@ def agree(one: str, other: str) -> bool:
 def older(one: str, other: str) -> bool:
     """Whether `one` is older as far as both go: 525 is not older than 525.60.13."""
     return numbers(one) < numbers(other) and not agree(one, other)
+
+
+def next_release(release: tuple[int, ...]) -> str:
+    return ".".join(map(str, (*release[:-1], release[-1] + 1)))
+
+
+def probes(*ranges: str) -> set[str]:
+    """A version at, and just past, every point where one of these PEP 440 ranges can begin or end."""
+    found = {"0"}
+    for text in ranges:
+        found.update(re.findall(r"^==([^,|*]+?)(?:\.\*)?$", text))
+        for number in re.findall(r"\d+(?:\.\d+)*", text):
+            release = tuple(map(int, number.split(".")))
+            found.update((number, f"{number}.0.0.1"))
+            found.update(next_release(release[:length]) for length in range(1, len(release) + 1))
+    return found

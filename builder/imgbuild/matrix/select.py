@@ -15,6 +15,8 @@ from imgbuild.matrix.matching import fits
 from imgbuild.redaction import shown
 from imgbuild.settings import Settings, load_settings
 
+_GUESS = "did you mean"
+
 
 @dataclass(frozen=True)
 class Selection:
@@ -80,7 +82,8 @@ def _by_id(text: str, matrix: Matrix, listed: Mapping[str, Cell]) -> Cell:
     try:
         request = parse_id(text)
     except BadInput as error:
-        raise BadInput(error.message, *error.hints, _nearest(text, listed)) from None
+        guessed = any(hint.startswith(_GUESS) for hint in error.hints)
+        raise BadInput(error.message, *error.hints, *([] if guessed else [_nearest(text, listed)])) from None
     fitting = [cell for cell in matrix.cells if fits(cell, request)]
     if len(fitting) == 1:
         return fitting[0]
@@ -91,4 +94,4 @@ def _by_id(text: str, matrix: Matrix, listed: Mapping[str, Cell]) -> Cell:
 
 def _nearest(text: str, listed: Mapping[str, Cell]) -> str:
     close = difflib.get_close_matches(text[:100], listed, n=1, cutoff=0.5)
-    return f"did you mean {close[0]}?" if close else "`imgbuild list` shows the listed cells"
+    return f"{_GUESS} {close[0]}?" if close else "`imgbuild list` shows the listed cells"

@@ -87,3 +87,9 @@ def test_whatever_looks_like_an_id_is_refused_or_has_a_stable_id_and_a_verdict(t
     made = complete(request)
     assert complete(parse_id(made.id)).id == made.id
     assert check(made).ok == (not check(made).problems)
+
+
+@pytest.mark.parametrize("text", ["cu12-torch241", "cu117-torch201-nvcc11"])
+def test_a_cuda_major_alone_is_not_read_as_a_minor(text):
+    with pytest.raises(BadInput, match="needs its minor version"):
+        parse_id(text)

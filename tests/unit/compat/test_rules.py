@@ -155,3 +155,26 @@ def test_a_suggestion_passes_with_the_same_gpus_and_base(request, gpus, base):
     fixed = {"gpus": tuple(gpus), "base": base}
     if suggestion := check(complete(replace(request, **fixed))).suggestion:
         assert check(complete(replace(parse_id(suggestion), **fixed))).ok
+
+
+@pytest.mark.parametrize(
+    ("text", "package", "ok"),
+    [
+        ("cu121-torch241", "torch==2.0.1", False),
+        ("cu121-torch241", "TorchVision<0.19", False),
+        ("cu118-torch212", "torch>=2.2", False),
+        ("cu121-torch212", "numpy>=2", False),
+        ("cu121-torch212", "numpy==2.*", False),
+        ("cu121-torch212", "numpy>1.26", True),
+        ("cu121-torch212", "numpy~=1.24,!=1.24.0", True),
+        ("cu121-torch212", "numpy>=2; python_version > '3.12'", True),
+        ("cu121-torch212", "numpy>=1.24,!=1.24.*", True),
+        ("cu121-torch241", "torch!=2.4.1+cpu", True),
+        ("cu121-torch241", "numpy>=2", True),
+        ("cu121-torch241", "torch==2.4.1+cu121", True),
+        ("cu121-torch241", "torch", True),
+    ],
+)
+def test_packages_against_the_cells_own_pins(text, package, ok):
+    verdict = check(complete(replace(parse_id(text), extras=Extras(packages=(package,)))))
+    assert rules_of(verdict.problems) == ("" if ok else "packages")

@@ -9,12 +9,13 @@ from functools import lru_cache
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
+from imgbuild.compat.versions import next_release, probes
+
 _CLAUSE = re.compile(
     r"\s*(?P<op>===?|~=|!=|<=|>=|[<>^~=])?\s*v?(?P<version>\d[\w.!]*?)"
     r"(?:\+(?P<local>[\w.]*\w))?(?P<star>(?:\.?\*)+|\.[xX])?\s*(?:,|$|(?<=\s)|(?=[<>!]))"
 )
 _EXACT = re.compile(r"==([^,|*]+?)(?:\.\*)?")
-_NUMBER = re.compile(r"\d+(?:\.\d+)*")
 
 
 def parse(text: str) -> str:
@@ -46,15 +47,11 @@ def _clause(op: str, version: str, star: bool) -> str:
     release = Version(version).release
     if op == "^":
         kept = next((index for index, part in enumerate(release) if part), len(release) - 1)
-        return f">={version},<{_next(release[: kept + 1])}"
+        return f">={version},<{next_release(release[: kept + 1])}"
     if op == "~":
-        return f">={version},<{_next(release[:2])}"
+        return f">={version},<{next_release(release[:2])}"
     op = "==" if op in ("=", "===") else op
     return f"{op}{version}.*" if star and op in ("==", "!=") else f"{op}{version}"
-
-
-def _next(release: tuple[int, ...]) -> str:
-    return ".".join(map(str, (*release[:-1], release[-1] + 1)))
 
 
 def series(version: str, parts: int = 2) -> str:
@@ -70,7 +67,7 @@ def allows(spec: str, version: str) -> bool:
 @lru_cache(maxsize=65536)
 def overlap(*specs: str) -> bool:
     """Whether some version is in all of these ranges."""
-    return any(all(allows(spec, version) for spec in specs) for version in _probes(specs))
+    return any(all(allows(spec, version) for spec in specs) for version in probes(*specs))
 
 
 def allows_series(spec: str, minor: str) -> bool:
@@ -79,19 +76,7 @@ def allows_series(spec: str, minor: str) -> bool:
 
 
 def within(inner: str, outer: str) -> bool:
-    return all(allows(outer, version) for version in _probes((inner, outer)) if allows(inner, version))
-
-
-def _probes(specs: tuple[str, ...]) -> set[str]:
-    """A version at, and just past, every point where one of the ranges can begin or end."""
-    probes = {"0"}
-    for spec in specs:
-        probes.update(filter(None, [exact(spec)]))
-        for number in _NUMBER.findall(spec):
-            release = tuple(map(int, number.split(".")))
-            probes.update((number, f"{number}.0.0.1"))
-            probes.update(_next(release[:length]) for length in range(1, len(release) + 1))
-    return probes
+    return all(allows(outer, version) for version in probes(inner, outer) if allows(inner, version))
 
 
 def intersect(first: str, second: str) -> str:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from imgbuild.cell import Cell
 from imgbuild.compat import catalog
 from imgbuild.compat.archs import min_cuda, read_arch
-from imgbuild.compat.drivers import driver_floor, toolkit_driver
+from imgbuild.compat.drivers import toolkit_driver
 from imgbuild.compat.gpus import find_gpu
 from imgbuild.compat.releases import releases
 from imgbuild.compat.versions import major, numbers, older
@@ -101,8 +101,9 @@ def _from_cuda(facts: Facts) -> Iterator[tuple[str, str]]:
         yield from (("cuda", cuda), ("needs_cuda", cuda))
     if needed := facts.get("needs_cuda", cuda):
         yield "needs_major", major(needed)
-    if needed in catalog.cuda_versions():
-        yield from (("min_driver", driver_floor(needed)), ("ptx_driver", toolkit_driver(needed)))
+    # Not the major version's floor: a driver that was refused may be above it. Nor one that the host has.
+    if needed in catalog.cuda_versions() and older(facts.get("driver_cuda", "0"), needed):
+        yield "toolkit_driver", toolkit_driver(needed)
 
 
 def _from_torch(facts: Facts) -> Iterator[tuple[str, str]]:

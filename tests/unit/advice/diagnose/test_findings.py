@@ -166,3 +166,12 @@ def test_a_newer_format_is_refused(tmp_path):
     (tmp_path / "data" / "kinds" / "new.yaml").write_text(yaml.dump({"version": 2}))
     with pytest.raises(BadInput, match=r"new\.yaml: format 2"):
         catalog(tmp_path / "data")
+
+
+@pytest.mark.parametrize(
+    ("cuda", "advice"), [("12.4", "driver to 550"), ("12.8", "driver to 570"), ("12.1", "driver, or")]
+)
+def test_the_driver_to_upgrade_to_is_newer_than_the_hosts(cuda, advice):
+    log = "| NVIDIA-SMI 535.104.05   Driver Version: 535.104.05   CUDA Version: 12.2 |\n"
+    log += f"nvidia-container-cli: requirement error: unsatisfied condition: cuda>={cuda}, please update your driver\n"
+    assert advice in findings(log)[0].cure

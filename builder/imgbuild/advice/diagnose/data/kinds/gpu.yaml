@@ -114,7 +114,7 @@ kinds:
 
   driver-too-old:
     cause: "The NVIDIA driver[[ {driver}]] [[serves CUDA up to {driver_cuda}||is too old]], and the program needs [[CUDA {needs_cuda}||a newer one]]."
-    cure: "Upgrade the host's driver[[ to {min_driver} or newer]], or use a build for [[CUDA {driver_cuda} or older||an older CUDA]]."
+    cure: "Upgrade the host's driver[[ to {toolkit_driver} or newer]], or use a build for [[CUDA {driver_cuda} or older||an older CUDA]]."
     cell: {cuda: "[[<={driver_cuda}||<{needs_major}]]"}
     explains: [no-gpu-driver, arch-list-empty-no-gpu, ptx-newer-than-driver]
     sources: [https://github.com/IEIT-Yuan/Yuan-2.0/issues/65, https://github.com/NVIDIA/nvidia-docker/issues/1442]
@@ -131,7 +131,7 @@ kinds:
   ptx-newer-than-driver:
     cause: "The code reached the GPU as PTX[[ of CUDA {needs_cuda}]], which is newer than the driver[[ {driver}]] can compile."
     cure: >-
-      Upgrade the driver[[ to {ptx_driver} or newer]], compile native code for [[{arch}||this GPU]], or use a toolkit no
+      Upgrade the driver[[ to {toolkit_driver} or newer]], compile native code for [[{arch}||this GPU]], or use a toolkit no
       newer than the CUDA version that nvidia-smi shows.
     cell: {cuda: "[[<={driver_cuda}||<={needs_major}.0]]"}
     explains: [extension-lacks-gpu-arch]

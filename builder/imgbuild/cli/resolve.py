@@ -54,6 +54,8 @@ def _show(found: "Resolution") -> None:
     if found.written:
         _section("wrote", str(found.written))
         _section("next", "`imgbuild build`, in that folder")
+    elif found.needs_matrix:
+        _section("next", "this command with --write, then `imgbuild build`")
     elif found.cell:
         _section("next", f"`imgbuild build --cell {found.cell.id}`, or --write for an image with the packages too")
 

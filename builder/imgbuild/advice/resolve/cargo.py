@@ -14,9 +14,11 @@ from imgbuild.advice.resolve.local import compiles_cuda, is_absent, is_package
 from imgbuild.advice.resolve.model import Dependency, applies
 from imgbuild.advice.resolve.package_pins import Misfit, misfits, on_pypi
 from imgbuild.cell import Extension
+from imgbuild.compat.builds import build_of
 from imgbuild.compat.versions import major
 from imgbuild.errors import BadInput
 from imgbuild.extensions.scan import scan
+from imgbuild.lock.names import COMPANIONS
 from imgbuild.matrix import values
 from imgbuild.matrix.extensions import parse_source
 from imgbuild.redaction import public_url
@@ -52,11 +54,20 @@ class _Packer:
                 self._folder(item, item.path)
             elif facts.listed("supplied", item.name):
                 self.cargo.loosened += map(str, misfits([item], self.choice.best) if item.spec else ())
+                self._warn_if_lacking(item)
             elif item.url:
                 self._url(item)
             elif not (item.name == own_name and item.extras and not item.spec):  # an extra that names others
                 self._package(item)
         return self.cargo
+
+    def _warn_if_lacking(self, item: Dependency) -> None:
+        build = build_of(self.cell)
+        if item.name in COMPANIONS and build and build.source == "conda" and item.name not in dict(build.packages):
+            self.cargo.warnings.append(
+                f"{item.name} ({item.place}) is not in {self.cell.id}, whose torch is conda-forge's: compile it with "
+                "`build_from:`, or choose another Python, which takes torch from PyTorch's own index"
+            )
 
     def _stays_with_conda(self, item: Dependency) -> bool:
         if not item.conda or facts.listed("supplied", item.name):
@@ -156,6 +167,11 @@ class _Packer:
         elif not compiled and tags.cuda_in(item.build) and not item.conda and item.name != "xformers":
             self._leave(item, f"PyPI has no +{item.build} build")
         else:
+            if named_for and not specs.allows_series(named_for, self.cell.cuda):
+                self.cargo.warnings.append(
+                    f"{item.name} ({item.place}) is built for CUDA {specs.shown(named_for)}, and may not lock or run "
+                    f"in this cell: if so, put its build for {self.cell.cuda} in its place"
+                )
             extras = f"[{','.join(item.extras)}]" if item.extras else ""
             text = f"{item.name}{extras}{self._range(item).split('||')[-1].strip()}"
             if compiled:

@@ -76,7 +76,7 @@ class Choice:
             yield f"driver {target.driver} runs CUDA {cell.cuda}'s native code, though not its PTX"
         else:
             yield f"it runs with driver {target.driver_for(cell.cuda)} or newer"
-        if best.shipped:
+        if best.shipped and not target.missed_by_default(cell):
             yield "it is a shipped cell"
 
     def _why_unpinned(self, subject: Subject) -> str:

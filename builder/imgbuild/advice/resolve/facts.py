@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from packaging.version import Version
 
 from imgbuild.advice.resolve import specs
 from imgbuild.compat import catalog
@@ -54,6 +55,7 @@ def torch_for(package: str, spec: str) -> str:
     find = {"torchvision": catalog.torch_for_torchvision, "torchaudio": catalog.torch_for_torchaudio}
     if not version or package not in find:
         return ""
+    version = Version(version).base_version  # a build from source, such as Anaconda's, calls itself 0.15.2a0
     one_release = not spec.endswith("*")
     torch = find[package](f"{version}.0" if one_release and version.count(".") == 1 else version)
     # From 2.11 and 0.29 on, these two run under several releases of torch: the newest tells nothing.

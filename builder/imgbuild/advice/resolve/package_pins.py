@@ -10,7 +10,7 @@ from packaging.utils import canonicalize_name
 from imgbuild.advice.resolve import facts, specs
 from imgbuild.advice.resolve.candidates import Candidate
 from imgbuild.advice.resolve.model import Dependency, applies
-from imgbuild.compat.builds import build_of
+from imgbuild.compat.releases import release
 from imgbuild.compat.versions import major
 
 
@@ -51,8 +51,8 @@ def _misfit(item: Dependency, candidate: Candidate) -> Misfit | None:
     assert cell.framework
     framework = f"{cell.framework.name} {cell.framework.version}"
     if item.name in ("torchvision", "torchaudio"):
-        build = build_of(cell)
-        own = build and dict(build.packages).get(item.name)
+        # conda-forge's build may come without it, which does not make another release's pin hold.
+        own = next((v for b in release(cell.framework).builds for name, v in b.packages if name == item.name), None)
         if own and not specs.allows(item.spec, own):
             return Misfit(item, f"=={own}", f"that is the one for {framework}")
         return None

@@ -27,6 +27,7 @@ class Resolution:
     compromises: tuple[str, ...] = ()
     repository: str = DEFAULT_REPOSITORY
     written: Path | None = None
+    needs_matrix: bool = False  # the cell's id alone would build for other GPUs
 
     def summary(self) -> dict[str, object]:
         """As `resolve --json` shows it."""
@@ -63,13 +64,24 @@ def resolve(path: Path, target: Target, flags: list[Claim], write: bool = False)
         compromises=(*compromises, *loosened_by_choice),
     )
     if not write:
-        return resolution
+        return _with_caveat(resolution, cell, target)
     left = list(_left_behind(cargo))
     repository = repository_name(choice.variant.reading.name, project.root.name)
     text = matrix_text(cell, cargo, repository, project.root, [*compromises, *loosened, *left])
     matrix = write_matrix(project.root, text)
     warnings = (*resolution.warnings, *left)
     return replace(resolution, cell=matrix.cells[0], repository=repository, written=matrix.path, warnings=warnings)
+
+
+def _with_caveat(resolution: Resolution, cell: Cell, target: Target) -> Resolution:
+    missed = target.missed_by_default(cell)
+    if not missed:
+        return resolution
+    warning = (
+        f"{cell.id} by its id alone compiles no native code for {' or '.join(missed)}: "
+        f"use --write, or give the cell `gpus: [{', '.join(cell.gpus)}]` in matrix.yaml"
+    )
+    return replace(resolution, warnings=(*resolution.warnings, warning), needs_matrix=True)
 
 
 def _warnings(project: Project, choice: Choice, cell: Cell) -> Iterator[str]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from imgbuild.advice.resolve import facts
+from imgbuild.cell import Cell
+from imgbuild.compat.archs import default_archs, runs
 from imgbuild.compat.drivers import driver_floor, parse_driver, toolkit_driver
 from imgbuild.compat.gpus import Gpu, find_gpu
 from imgbuild.compat.host import HostGpu, HostGpus, host_gpus
@@ -24,6 +26,10 @@ class Target:
             if self.driver and older(self.driver, needed := _first_driver(gpu)):
                 return f"{gpu.name} needs driver {needed} or newer, and this one is {self.driver}"
         return None
+
+    def missed_by_default(self, cell: Cell) -> list[str]:
+        """The GPUs that get no native code from the cell's id alone, which names none."""
+        return [gpu.name for gpu in self.gpus if runs(default_archs(cell), (), gpu.arch) != "native"]
 
     def driver_for(self, cuda: str) -> str:
         return max([driver_floor(cuda), *map(_first_driver, self.gpus)], key=numbers)

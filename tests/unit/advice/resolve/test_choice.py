@@ -157,3 +157,26 @@ def test_the_hosts_gpus_and_driver_are_the_default(resolved, monkeypatch):
     monkeypatch.setattr(target, "host_gpus", lambda: host)
     cell = resolved(needs("torch==2.4.1")).cell
     assert (cell.cuda, cell.gpus) == ("11.8", ("A100", "sm_86"))
+
+
+@pytest.mark.parametrize(("gpu", "needed"), [("1080ti", True), ("P100", True), ("3090", False), ("4090", False)])
+def test_an_id_is_not_offered_for_a_gpu_that_its_default_architectures_miss(resolved, gpu, needed):
+    found = resolved(needs("torch==2.4.1"), gpu)
+    assert (found.cell.id, found.needs_matrix) == ("cu121-torch241", needed)
+    assert any("by its id alone" in warning for warning in found.warnings) == needed
+    assert ("it is a shipped cell" in found.reasons) != needed
+
+
+def test_a_torchvision_that_was_built_from_source_still_names_its_torch(resolved):
+    found = resolved(needs("torchvision==0.15.2a0"), "3090")
+    assert (found.declared["torch"], found.cell.torch) == ("2.0.1", "2.0.1")
+
+
+def test_a_cell_without_torchvision_is_no_way_to_keep_a_pin_on_it(resolved):
+    assert resolved(needs("torchvision<0.2"), "3090").cell.id == "cu121-torch241"
+
+
+@pytest.mark.parametrize(("torch", "lacks"), [("2.3.1+cu118", True), ("2.1.2+cu118", False), ("2.3.1+cu121", False)])
+def test_a_torchvision_that_the_cell_lacks_is_named(resolved, torch, lacks):
+    found = resolved(needs(f"torch=={torch}", "torchvision"), "3090")
+    assert any("torchvision (requirements.txt:2) is not in" in warning for warning in found.warnings) == lacks

@@ -169,3 +169,9 @@ def test_credentials_reach_neither_the_file_nor_a_message(resolved):
     found = resolved({"requirements.txt": "\n".join(lines)}, write=True)
     assert warned(found, "nvdiffrast (requirements.txt:2) is not carried")
     assert "hunter2" not in found.written.read_text() + str(found.summary())
+
+
+def test_a_package_that_is_named_for_another_minor_of_cuda_is_pointed_out(resolved):
+    found = resolved({"requirements.txt": "torch==1.12.1+cu113\nspconv-cu113\ncupy-cuda11x"}, "H100", write=True)
+    assert warned(found, "spconv-cu113 (requirements.txt:2) is built for CUDA 11.3", "build for 11.8")
+    assert not warned(found, "cupy")

@@ -12,6 +12,14 @@ settings.load_profile("seeded")
 os.environ["IMGBUILD_PULL"] = "never"
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """The tests that share an engine take turns. They mostly wait, so the unit tests run beside them."""
+    for item in items:
+        unit = item.path.is_relative_to(config.rootpath / "tests/unit")
+        item.add_marker(pytest.mark.xdist_group("unit" if unit else "engine"))
+
+
 @pytest.fixture(autouse=True)
 def own_home(tmp_path_factory, monkeypatch):
     """Keeps each test's locks, reports and logs out of the user's folders."""

@@ -63,12 +63,12 @@ def test_extensions_and_features_pass_the_smoke_test_and_compile_apart(project):
 
 def test_wheel_hands_back_a_wheel_and_leaves_no_image(project):
     project.copy("tests/images/fixtures/project/ops/scaling")
-    before = images.labelled(project.engine, "org.imgbuild.cell")
+    before = set(images.labelled(project.engine, "org.imgbuild.cell"))
     words = ["wheel", "--cell", "cu121-torch241", "--arch", "8.6", "./scaling", "--out", "out dir", "--json"]
     (made,) = json.loads(project.imgbuild(*words).stdout)
     with zipfile.ZipFile(project.folder / made["wheel"]) as wheel:
         assert any(name.endswith(".cpython-312-x86_64-linux-gnu.so") for name in wheel.namelist())
-    assert images.labelled(project.engine, "org.imgbuild.cell") == before
+    assert set(images.labelled(project.engine, "org.imgbuild.cell")) == before
 
 
 def test_a_cpu_only_result_is_refused_and_old_flags_are_pointed_out(project):

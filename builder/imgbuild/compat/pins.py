@@ -8,20 +8,17 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from imgbuild.cell import Cell
-from imgbuild.compat.bad_pairs import hits
 from imgbuild.compat.builds import build_of, from_source
+from imgbuild.compat.sources import sources
 from imgbuild.compat.versions import probes
 
 
 def contradictions(cell: Cell) -> Iterator[tuple[str, str]]:
     """Each such requirement, with the pin. One that has a marker is left to the solver."""
     build = None if from_source(cell) else build_of(cell)
-    pins = (
-        [f"{name.replace('pytorch', 'torch')}=={version}" for name, version in build.packages if version]
-        if build
-        else []
-    )
-    pins += [hit.pair.cure for hit in hits(cell) if hit.pair.effect == "pin"]
+    published = build.packages if build else ()
+    pins = [f"{name.replace('pytorch', 'torch')}=={version}" for name, version in published if version]
+    pins += sources(cell).pins
     replaced = {source.name for source in cell.extras.build_from}
     for text in cell.extras.packages:
         yield from ((text, pin) for pin in pins if _name(pin) not in replaced and _excludes(text, pin))

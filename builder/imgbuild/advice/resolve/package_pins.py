@@ -12,6 +12,7 @@ from imgbuild.advice.resolve.candidates import Candidate
 from imgbuild.advice.resolve.model import Dependency, applies
 from imgbuild.compat.releases import release
 from imgbuild.compat.versions import major
+from imgbuild.lock.names import COMPANIONS
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def on_pypi(item: Dependency) -> Dependency:
 def sensitive(dependencies: Iterable[Dependency]) -> list[Dependency]:
     """The pins that some cell cannot hold. Ranking looks at these alone, since it looks hundreds of times."""
     pinned = [on_pypi(item) for item in dependencies if item.spec]
-    names = ("torchvision", "torchaudio", "setuptools")
+    names = (*COMPANIONS, "setuptools")
     return [item for item in pinned if item.name in names or facts.with_wheels(item.name, "3.10")]
 
 
@@ -50,7 +51,7 @@ def _misfit(item: Dependency, candidate: Candidate) -> Misfit | None:
     cell = candidate.cell
     assert cell.framework
     framework = f"{cell.framework.name} {cell.framework.version}"
-    if item.name in ("torchvision", "torchaudio"):
+    if item.name in COMPANIONS:
         # conda-forge's build may come without it, which does not make another release's pin hold.
         own = next((v for b in release(cell.framework).builds for name, v in b.packages if name == item.name), None)
         if own and not specs.allows(item.spec, own):

@@ -110,8 +110,8 @@ def project_with_empty_mirror(tmp_path, monkeypatch, capsys):
 
 
 def instructions(context):
-    text = context.files["Dockerfile"].decode()
-    return [line for line in text.replace(" \\\n", " ").split("\n") if line and not line.startswith("#")]
+    text = re.sub(r"(?m)^ *#.*\n", "", context.files["Dockerfile"].decode())
+    return [line for line in text.replace(" \\\n", " ").split("\n") if line]
 
 
 def dangling(context):
@@ -128,7 +128,10 @@ def dangling(context):
         stages.update(re.findall(r"^FROM \S+ AS (\S+)", line))
         named = re.findall(r"(?:type=bind,source=|^COPY )(\w[^ ,]*)", line)
         named += [f"tools/{name}" for name in re.findall(r"/imgbuild/bin/(?!python|uv)([\w.-]+)", line)]
-        for layer in re.findall(r"source=(\S+),target=/layer ", line):
-            named += [f"{layer}/{name}" for name in re.findall(r" /layer/(\S+)", line)]
+        named += [f"tools/{name}" for name in re.findall(r"(?:&&|nice|{) ((?:install|compile)-\w+)", line)]
+        mounts = re.findall(r"type=bind,source=(\S+),target=(/layer\S*)", line)
+        for path in re.findall(r" (/layer/\S+)", line):
+            inside = [source + path.removeprefix(at) for source, at in mounts if Path(path).is_relative_to(at)]
+            named += inside or [path]
         missing += [name for name in named if name not in paths]
     return missing

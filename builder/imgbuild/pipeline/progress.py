@@ -38,8 +38,8 @@ class FailedStep:
 def title(name: str) -> str:
     """`[toolchain 6/9] cudnn` for a RUN of several lines."""
     stage, instruction = re.fullmatch(r"(\[[^]]*\] )?(.*)", redact(" ".join(name.split()))).groups("")  # type: ignore[union-attr]
-    if layer := re.search(r"source=layers/([\w-]+)", instruction):
-        return stage + layer[1]
+    if layers := re.findall(r"(?:source=layers/|from=fetch-)([\w-]+)", instruction):
+        return stage + ", ".join(layers)
     short = re.sub(r"--mount=\S+ |/imgbuild/", "", instruction).removeprefix("RUN ")
     return stage + (short if len(short) <= 60 else f"{short[:57]}...")
 

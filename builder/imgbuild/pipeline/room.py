@@ -7,7 +7,7 @@ from imgbuild.errors import Failed
 from imgbuild.pipeline.plan import CELL_LABEL
 
 GB = 10**9
-# An image, and the wheels that wait to be installed in it.
+# An image, and what a step unpacks before it installs it.
 _FOR_NEW_CELL = {True: 10 * GB, False: 5 * GB}  # by whether it has torch
 _FOR_CHANGED_CELL = 2 * GB
 

@@ -16,7 +16,6 @@ from imgbuild.render.templates import fill
 
 _TOOLS = ("install-conda", "install-wheels", "cuda_home.py", "compile-bytecode")
 _LIST_NAMES = {"conda": "conda.txt", "pypi": "wheels.txt", "deb": "debs.txt"}
-_FETCHED_EARLY = ("cudnn", "framework")
 _FRAMEWORKS = ("torch", "mxnet", "jittor")
 
 Layer = dict[str, list[Package]]  # by source
@@ -68,7 +67,7 @@ def render(cell: Cell, lock: Lock, manifest: Mapping[str, Any]) -> Context:
         cell=cell,
         sources=found,
         layers=layers,
-        fetched=[layer for layer in _FETCHED_EARLY if _worth_fetching(layers.get(layer, {}))],
+        ahead=[name for name, layer in layers.items() if _can_go_ahead(layer)],
         # Before 3.0, Triton does not import without torch, so the result could not be checked in its step.
         strip_triton=any(
             p.name == "triton" and not p.version.startswith("2.") for p in lock.layer("framework", "pypi")
@@ -92,7 +91,7 @@ def render(cell: Cell, lock: Lock, manifest: Mapping[str, Any]) -> Context:
 def _layers(lock: Lock) -> dict[str, Layer]:
     layers: dict[str, Layer] = {}
     for package in lock.packages:
-        # The small wheels are installed while the framework is still on its way, and exported beside it.
+        # The small wheels are installed while the framework is still on its way.
         small = package.layer == "framework" and package.source == "pypi" and not package.name.startswith(_FRAMEWORKS)
         if package.layer != "build":
             layer = layers.setdefault("dependencies" if small else package.layer, {})
@@ -100,8 +99,8 @@ def _layers(lock: Lock) -> dict[str, Layer]:
     return layers
 
 
-def _worth_fetching(layer: Layer) -> bool:
-    """A side stage has another Python, so it cannot build a source archive."""
+def _can_go_ahead(layer: Layer) -> bool:
+    """Wheels are fetched ahead with another Python than the cell's, so a source archive could not be built."""
     return "pypi" in layer and all(wheel.build != "sdist" for wheel in layer["pypi"])
 
 
@@ -111,6 +110,7 @@ def _variables(cell: Cell, found: Sources) -> dict[str, object]:
     major = int(cell.cuda.split(".")[0])
     return {
         "site_packages": site_packages,
+        "system": [f"g++-{cell.gcc}" if found.gcc == "apt" else "binutils", "make", "git", "ca-certificates"],
         # conda-forge's torch keeps its CMake files in the prefix itself.
         "cmake_prefixes": [*prefixes, *(["/opt/python"] * (found.framework == "conda")), "/usr/local/cuda"],
         "sm": [arch.replace(".", "") for arch in cell.archs],
@@ -153,7 +153,7 @@ def _scripts(cell: Cell, found: Sources, layers: Mapping[str, Layer]) -> dict[st
     if found.nvcc != "base":
         places += [f"layers/nvcc/nvcc-{found.nvcc}"]
     wanted = {
-        "bin/nvcc.profile": found.nvcc in ("conda", "debian"),
+        "layers/nvcc/nvcc.profile": found.nvcc in ("conda", "debian"),
         "layers/nvcc/nvcc-conda": found.nvcc == "pypi",
         "layers/gcc/gcc-conda": found.gcc == "conda",
         "layers/features/nvcc-conda": "conda" in layers.get("features", ()),

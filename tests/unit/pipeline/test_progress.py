@@ -32,6 +32,7 @@ def logged(*events):
     ("name", "short"),
     [
         (CUDNN, "[toolchain 6/9] cudnn"),
+        ("RUN --mount=type=bind,from=fetch-apt,source=/apt --mount=type=bind,source=layers/cudnn true", "apt, cudnn"),
         (
             "[cell 1/3] RUN --mount=type=bind,source=host /imgbuild/install-apt bc",
             "[cell 1/3] install-apt bc",

@@ -49,7 +49,8 @@ def median(*words: str | Path, runs: int = 11) -> float:
 
 def baseline(engine: Engine, base: str, plan: Plan, settings: Settings) -> tuple[float, Image]:
     start = time.monotonic()
-    files = {name: file for name, file in gather(plan, settings).items() if name.startswith(("host", "tools"))}
+    gathered = gather(plan, settings, no_cache=True)
+    files = {name: file for name, file in gathered.items() if name.startswith(("host", "tools"))}
     with archive(files | {"Dockerfile": Path(__file__).with_name("baseline.Dockerfile")}) as context:
         job = buildkit.Build(context, {"BASE": base, **proxies()}, no_cache=True)
         built = buildkit.build(engine, job, lambda event: None, threading.Event())

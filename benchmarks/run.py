@@ -5,10 +5,12 @@ It starts a private engine of its own, so it needs root or sudo, and about 45 GB
 
 import argparse
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import measure
@@ -16,10 +18,12 @@ import measure
 from imgbuild.engine import images
 from imgbuild.engine.base import ensure_base
 from imgbuild.engine.connect import Engine
+from imgbuild.engine.images import Image
 from imgbuild.engine.private import PrivateEngine
 from imgbuild.engine.root import root_prefix
 from imgbuild.matrix.select import select
-from imgbuild.pipeline.plan import plan
+from imgbuild.pipeline.plan import Plan, plan
+from imgbuild.settings import Settings
 
 CELL = "cu121-torch241"
 FOUR = (CELL, f"{CELL}-py310", "cu121-torch230", "cu121-torch212")
@@ -47,26 +51,58 @@ def build(cell: str, *options: str | Path) -> measure.Run:
     return measure.imgbuild("build", "--no-test", "--cell", cell, *options)
 
 
-def rows(engine: Engine, repository: str | None) -> Iterator[Row]:
+@dataclass(frozen=True)
+class Round:
+    floor: float
+    by_hand: float
+    baseline: Image
+    cold: measure.Run
+    second_python: float
+
+
+def empty(engine: Engine) -> None:
+    """Leaves the base alone."""
+    for image in images.labelled(engine, "org.imgbuild.cell"):
+        images.remove(engine, image)
+    engine.api.prune_images()
+    engine.api.prune_builds(all=True)
+
+
+def one_round(engine: Engine, base: str, planned: Plan, settings: Settings) -> Round:
+    empty(engine)
+    floor = measure.floor(planned, settings)
+    os.sync()
+    by_hand, baseline = measure.baseline(engine, base, planned, settings)
+    cold, second = build(CELL, "--no-cache"), build(FOUR[1]).seconds
+    say(f"== floor {floor:.1f} s, baseline {by_hand:.1f} s, cold {cold.seconds:.1f} s, second Python {second:.1f} s")
+    return Round(floor, by_hand, baseline, cold, second)
+
+
+def median_row(what: str, pairs: Sequence[tuple[float, float]]) -> Row:
+    """Each figure is held against that of its own round, since a machine's speed drifts."""
+    own, other = (", ".join(f"{figure:.0f}" for figure in side) for side in zip(*pairs, strict=True))
+    return (what, f"{own} s", f"{other} s", f"{statistics.median(a / b for a, b in pairs):.3f}")
+
+
+def rows(engine: Engine, repository: str | None, count: int) -> Iterator[Row]:
     selection = select(cells=[CELL])
     planned, settings = plan(selection, selection.only()), selection.settings
     base = ensure_base(engine, planned.cell.base, settings.pull, say)
 
-    floor = measure.floor(planned, settings)
-    os.sync()
-    by_hand, baseline = measure.baseline(engine, base, planned, settings)
-    say(f"== floor {floor:.1f} s, baseline {by_hand:.1f} s")
-    cold = build(CELL, "--no-cache")
-    own = measure.image(engine, planned.image)
-    yield row("cold build without the smoke test, to the baseline's", cold.seconds, by_hand)
-    yield row("the same, to the floor", cold.seconds, floor)
+    rounds = [one_round(engine, base, planned, settings) for _ in range(count)]
+    colds = [(each.cold.seconds, each.by_hand) for each in rounds]
+    yield median_row("cold build without the smoke test, to the baseline's", colds)
+    yield median_row("the same, to the floor", [(each.cold.seconds, each.floor) for each in rounds])
+    yield median_row("a second Python, to the baseline's time", [(each.second_python, each.by_hand) for each in rounds])
+
+    own, baseline = measure.image(engine, planned.image), rounds[-1].baseline
     first, second = measure.import_torch(engine, [own, baseline])
     yield row("`import torch` in a new container, to the baseline's", first, second)
     yield row("image size, to the baseline's", own.size_bytes / 1e9, baseline.size_bytes / 1e9, "GB")
     images.remove(engine, baseline)
     engine.api.prune_builds()
 
-    yield row("a second Python, to the baseline's time", build(FOUR[1]).seconds, by_hand)
+    by_hand = statistics.median(each.by_hand for each in rounds)
     os.sync()
     smoke = measure.imgbuild("test", "--cell", CELL, "--gpu", "skip")
     yield row("the smoke test without a GPU, to the baseline's time", smoke.seconds, by_hand)
@@ -93,7 +129,7 @@ def rows(engine: Engine, repository: str | None) -> Iterator[Row]:
     imports = measure.median(sys.executable, "-c", "import docker, jinja2, yaml")
     yield row('`imgbuild list`, to `python -c "import docker, jinja2, yaml"`', listing, imports)
 
-    yield memory("build", cold)
+    yield memory("build", max((each.cold for each in rounds), key=lambda run: run.peak_mb))
     if repository:
         yield from transfers(engine, repository)
 
@@ -102,9 +138,7 @@ def transfers(engine: Engine, repository: str) -> Iterator[Row]:
     """The image goes to the registry, leaves the engine, comes back by its id, and has to pass again."""
     there = ("--cell", CELL, "--repository", repository)
     yield memory("push", measure.imgbuild("push", *there))
-    for image in images.labelled(engine, "org.imgbuild.cell"):
-        images.remove(engine, image)
-    engine.api.prune_builds(all=True)
+    empty(engine)
     yield memory("pull", measure.imgbuild("pull", *there))
     measure.imgbuild("test", *there, "--gpu", "skip")
 
@@ -112,7 +146,8 @@ def transfers(engine: Engine, repository: str) -> Iterator[Row]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repository", help="an empty repository of your own, to measure push and pull with")
-    repository = parser.parse_args().repository
+    parser.add_argument("--rounds", type=int, choices=range(1, 10), default=3, help="of the cold builds (default: 3)")
+    options = parser.parse_args()
     home = Path(tempfile.mkdtemp(prefix="imgbuild-benchmark-"))
     private = PrivateEngine(home / "engine")
     os.chdir(home)
@@ -120,7 +155,7 @@ def main() -> None:
     # As installed by pip, imgbuild and its libraries have their bytecode.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     try:
-        table = list(rows(private.up(say), repository))
+        table = list(rows(private.up(say), options.repository, options.rounds))
     finally:
         private.down(say)
         subprocess.run([*root_prefix("cleaning up"), "rm", "-rf", "--one-file-system", home], check=True)

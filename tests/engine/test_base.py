@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from engines import cannot_run, import_small_image
+from indexes import Indexes
 
 from imgbuild.engine import base, bootstrap, images
 from imgbuild.engine.base import BOOTSTRAPPED, ensure_base
@@ -30,7 +31,7 @@ def bootstraps(monkeypatch):
     """Notes each bootstrap, and makes it empty: a real one fetches from Debian, as in tests/images."""
     made = []
 
-    def quick(archive, mirror):
+    def quick(archive, mirror, notify):
         made.append(mirror)
         time.sleep(0.2)
         archive.write_bytes(bytes(10240))
@@ -73,13 +74,27 @@ def test_no_other_base_is_replaced(engine, closed_port, bootstraps, policy, why)
     assert bootstraps == []
 
 
-def test_a_mirror_that_is_down_is_unavailable_and_its_password_unsaid(closed_port, tmp_path, monkeypatch):
+@pytest.fixture
+def can_bootstrap(monkeypatch):
     try:
         bootstrap.check_tools()
     except Unavailable as error:
         cannot_run(error.message)
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
+
+
+@pytest.mark.parametrize(
+    ("path", "asked"),
+    [("/debian", ["bookworm", "bookworm", "bookworm-security"]), ("/", ["bookworm"])],
+)
+def test_a_mirror_is_tried_with_its_security_archive_and_then_without(can_bootstrap, tmp_path, path, asked):
+    with Indexes() as empty, pytest.raises(Unavailable, match="cannot be fetched"):
+        bootstrap.bootstrap(tmp_path / "base.tar", empty.url + path)
+    assert sorted(each.split("/")[-2] for each in empty.requests if each.endswith("/InRelease")) == asked
+
+
+def test_a_mirror_that_is_down_is_unavailable_and_its_password_unsaid(can_bootstrap, closed_port, tmp_path):
     with pytest.raises(Unavailable, match=closed_port) as raised:
         bootstrap.bootstrap(tmp_path / "base.tar", f"http://user:hunter2@{closed_port}/debian")
     assert "hunter2" not in str(raised.value)

@@ -67,6 +67,6 @@ def _bootstrapped(engine: Engine, why: str, notify: Callable[[str], None], mirro
         # A file without a name, so that not even SIGKILL leaves it behind.
         with tempfile.TemporaryFile(dir=folder) as file:
             archive = Path(f"/proc/self/fd/{file.fileno()}")
-            bootstrap(archive, mirror)
+            bootstrap(archive, mirror, notify)
             images.import_tar(engine, archive, BOOTSTRAPPED, _SETTINGS)
     return BOOTSTRAPPED

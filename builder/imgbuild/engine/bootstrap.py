@@ -4,6 +4,8 @@ import os
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -41,14 +43,26 @@ rm -f hostname resolv.conf ../var/lib/apt/lists/*_* && : > hostname && : > resol
 _NETWORK_SIGNS = ("Failed to fetch", "Could not resolve", "Could not connect", "does not have a Release file")
 
 
-def bootstrap(archive: Path, mirror: str | None = None) -> None:
+def bootstrap(archive: Path, mirror: str | None = None, notify: Callable[[str], None] = lambda _: None) -> None:
     """Writes the root file system to `archive`, as a tar file."""
-    env = _proxies() | ({"BOOTSTRAP_SOURCES": _sources(mirror)} if mirror else {})
+    release, security = _sources(mirror) if mirror else (None, None)
     check_tools()
+    if security:
+        # A mirror may lack that archive, or hold an expired copy. Any other fault comes up again below.
+        with suppress(Unavailable, Failed):
+            _run(archive, f"{release}\n{security}")
+            return
+    _run(archive, release)
+    if mirror:
+        notify("warning: the base lacks Debian's security updates, which could not be had from the mirror")
+
+
+def _run(archive: Path, sources: str | None) -> None:
+    env = _proxies() | ({"BOOTSTRAP_SOURCES": sources} if sources else {})
     unshare = os.geteuid() != 0 and _can_unshare()
     prefix = [] if unshare else root_prefix("bootstrapping the base image", keep=list(env))
     # timeout passes signals on to apt and dpkg, and its limit holds even if imgbuild is killed.
-    command = [*prefix, "timeout", str(TIME_LIMIT), *_command("unshare" if unshare else "root", bool(mirror))]
+    command = [*prefix, "timeout", str(TIME_LIMIT), *_command("unshare" if unshare else "root", bool(sources))]
     with archive.open("wb") as output, tempfile.TemporaryFile() as log:
         process = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=output, stderr=log, env=os.environ | env, cwd="/"
@@ -79,10 +93,14 @@ def _command(mode: str, mirrored: bool) -> list[str]:
     ]
 
 
-def _sources(mirror: str) -> str:
+def _sources(mirror: str) -> tuple[str, str | None]:
+    """The lines of sources.list for the release, and for its security updates."""
     if urlsplit(mirror).scheme not in ("http", "https") or len(mirror.split()) != 1:
         raise BadInput(f"{redact(mirror)!r} is not the http or https URL of a Debian mirror")
-    return f"deb {mirror.strip()} {SUITE} main"
+    url = mirror.strip().rstrip("/")
+    # Without a path, "-security" would name another host.
+    security = f"deb {url}-security {SUITE}-security main" if urlsplit(url).path else None
+    return f"deb {url} {SUITE} main", security
 
 
 def _proxies() -> dict[str, str]:

@@ -12,6 +12,7 @@ from engines import imgbuild, import_small_image, wait_until
 from small_builds import CELL, SmallBuild, finish, read_until
 
 from imgbuild.engine import images
+from imgbuild.engine.containers import run_job
 
 
 @pytest.fixture
@@ -254,3 +255,24 @@ def test_prune_removes_what_is_stale_and_nothing_of_anyone_else(own_engine, tmp_
     assert all(images.find(engine, kept) for kept in (adopted.id, current.id, on_top["Id"], build.base))
     cached = str([record["Description"] for record in engine.api.df()["BuildCache"]])
     assert "echo foreign" in cached and "/imgbuild/4" not in cached
+
+
+@pytest.mark.parametrize("changed", ["mounted/file", "copied/file"])
+def test_a_step_runs_again_when_what_it_mounts_changes(engine, small_image, tmp_path, changed):
+    dockerfile = f"""FROM ${{BASE}} AS side
+COPY copied /imgbuild/copied
+FROM ${{BASE}}
+RUN --mount=type=bind,source=mounted,target=/mounted \\
+    --mount=type=bind,from=side,source=/imgbuild/copied,target=/copied \\
+    echo /imgbuild/{uuid.uuid4().hex} \\
+    # A comment, as in the templates.
+ && cat /{changed} > /seen"""
+    build = SmallBuild(engine, tmp_path, small_image, dockerfile, {"mounted/file": "old", "copied/file": "old"})
+    try:
+        for text in ("old", "new"):
+            build.write({changed: text})
+            done = build.run("--no-test", "--ignore-disk")
+            assert done.returncode == 0, done.stderr
+            assert run_job(engine, f"{build.repository}:{CELL}", ["cat", "/seen"]).stdout == text
+    finally:
+        build.remove()

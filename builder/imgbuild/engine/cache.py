@@ -8,7 +8,8 @@ from imgbuild.engine.connect import Engine
 from imgbuild.engine.failures import translated
 from imgbuild.engine.images import Image
 
-# Most steps of the templates name /imgbuild/. An uploaded context has a random name, so no later build can use it.
+# Most steps name /imgbuild/; those of older caches too are listed. An uploaded context has a random name, so no later
+# build can use it.
 _OURS = re.compile(
     r"/imgbuild/|/layer/(nvcc-|build-extension)|http://(build-context-|buildkit-session/)|^copy /context /$"
     r"|for name in gcc cc; do ln -sf /usr/bin/gcc-|cd /usr/local/cuda && mkdir -p targets/x86_64-linux && ln -s lib64"

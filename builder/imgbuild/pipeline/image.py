@@ -17,6 +17,7 @@ from imgbuild.extensions.fetch import project_folder
 from imgbuild.files import cache_dir, data_dir
 from imgbuild.lock.mirrors import find_mirrors, proxies
 from imgbuild.pipeline.export import archive, fetch_source, gather
+from imgbuild.pipeline.mounts import with_hashes
 from imgbuild.pipeline.plan import Plan
 from imgbuild.pipeline.progress import Log, Watcher
 from imgbuild.settings import Settings
@@ -82,7 +83,8 @@ def build_image(session: Session, plan: Plan, base: str, log: Log) -> Image:
     _warn_of_flags(session, plan)
     # The engine keeps these arguments out of the image's history and out of its cache keys.
     arguments = {"BASE": base, **proxies()}
-    with archive(gather(plan, session.settings, no_cache=session.no_cache)) as context:
+    files = gather(plan, session.settings, no_cache=session.no_cache)
+    with archive(with_hashes(files) if session.engine.podman else files) as context:
         job = buildkit.Build(context, arguments, session.no_cache, _network(session), session.side_by_side)
         try:
             built = buildkit.build(session.engine, job, log, session.cancel)

@@ -40,7 +40,7 @@ def title(name: str) -> str:
     stage, instruction = re.fullmatch(r"(\[[^]]*\] )?(.*)", redact(" ".join(name.split()))).groups("")  # type: ignore[union-attr]
     if layers := re.findall(r"(?:source=layers/|from=fetch-)([\w-]+)", instruction):
         return stage + ", ".join(layers)
-    short = re.sub(r"--mount=\S+ |/imgbuild/", "", instruction).removeprefix("RUN ")
+    short = re.sub(r"--mount=\S+ |/imgbuild/|: [0-9a-f]{16} && ", "", instruction).removeprefix("RUN ")
     return stage + (short if len(short) <= 60 else f"{short[:57]}...")
 
 

@@ -64,7 +64,7 @@ def empty(engine: Engine) -> None:
     """Leaves the base alone."""
     for image in images.labelled(engine, "org.imgbuild.cell"):
         images.remove(engine, image)
-    engine.api.prune_images()
+    engine.api.prune_images()  # type: ignore[no-untyped-call]
     engine.api.prune_builds(all=True)
 
 

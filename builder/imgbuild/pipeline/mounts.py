@@ -5,6 +5,7 @@ import os
 import re
 from pathlib import Path
 
+from imgbuild.extensions.tree import sha256
 from imgbuild.pipeline.export import Files
 
 _COMMENT = re.compile(r"(?m)^ *#.*\n")
@@ -44,11 +45,7 @@ def _of_file(name: str, content: bytes | Path) -> str:
         return _hash(name, hashlib.sha256(content).hexdigest())
     if content.is_symlink():
         return _hash(name, "link", os.readlink(content))
-    digest = hashlib.sha256()
-    with content.open("rb") as file:
-        while block := file.read(1 << 20):
-            digest.update(block)
-    return _hash(name, digest.hexdigest(), str(content.stat().st_mode & 0o100))
+    return _hash(name, sha256(content), str(content.stat().st_mode & 0o100))
 
 
 def _hash(*texts: str) -> str:

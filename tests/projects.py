@@ -128,10 +128,10 @@ def dangling(context):
         stages.update(re.findall(r"^FROM \S+ AS (\S+)", line))
         named = re.findall(r"(?:type=bind,source=|^COPY )(\w[^ ,]*)", line)
         named += [f"tools/{name}" for name in re.findall(r"/imgbuild/bin/(?!python|uv)([\w.-]+)", line)]
-        named += [f"tools/{name}" for name in re.findall(r"(?:&&|nice|{) ((?:install|compile)-\w+)", line)]
+        named += [f"tools/{name}" for name in re.findall(r"(?:&&|nice|{) ((?:install|compile|write)-\w+)", line)]
         mounts = re.findall(r"type=bind,source=(\S+),target=(/layer\S*)", line)
         for path in re.findall(r" (/layer/\S+)", line):
             inside = [source + path.removeprefix(at) for source, at in mounts if Path(path).is_relative_to(at)]
-            named += inside or [path]
+            named += inside or [path] * (not re.search(rf"from=\S+,target={path} ", line))
         missing += [name for name in named if name not in paths]
     return missing

@@ -47,10 +47,11 @@ def share(folder: Path) -> None:
     toolkit = {(name["stem"], name["major"]): path for name, path in names if name}
     for parent, _, files in os.walk(folder):
         for file in files:
-            name, path = LIBRARY.fullmatch(file), Path(parent, file)
-            if not name or path.is_symlink() or file.startswith(PRIVATE):
+            name = LIBRARY.fullmatch(file)
+            if not name or file.startswith(PRIVATE):
                 continue
-            if (name["stem"], name["major"]) in toolkit:
+            path = Path(parent, file)
+            if (name["stem"], name["major"]) in toolkit and not path.is_symlink():
                 path.unlink()
                 path.symlink_to(toolkit[name["stem"], name["major"]])
 

@@ -14,9 +14,11 @@ from imgbuild.files import shipped
 from imgbuild.lock.model import Lock, Package
 from imgbuild.render.templates import fill
 
-_TOOLS = ("install-conda", "install-wheels", "cuda_home.py", "compile-bytecode")
+_TOOLS = ("install-conda", "install-wheels", "cuda_home.py", "compile-bytecode", "write-early")
 _LIST_NAMES = {"conda": "conda.txt", "pypi": "wheels.txt", "deb": "debs.txt"}
 _FRAMEWORKS = ("torch", "mxnet", "jittor")
+# They hold most of a Python's files, and seldom change: two cells share their lowest layer only if these agree.
+_OF_EVERY_PYTHON = ("ncurses", "tk")
 
 Layer = dict[str, list[Package]]  # by source
 
@@ -89,13 +91,20 @@ def render(cell: Cell, lock: Lock, manifest: Mapping[str, Any]) -> Context:
 
 
 def _layers(lock: Lock) -> dict[str, Layer]:
+    """The lock's packages, regrouped so that each large download has other work beside it."""
+    # Where NVIDIA's libraries are conda packages, all that /opt/python holds by then is taken for CUDA's.
+    from_wheels = {p.source for p in lock.packages if p.layer in ("libraries", "cudnn", "nccl")} == {"pypi"}
     layers: dict[str, Layer] = {}
     for package in lock.packages:
-        # The small wheels are installed while the framework is still on its way.
-        small = package.layer == "framework" and package.source == "pypi" and not package.name.startswith(_FRAMEWORKS)
-        if package.layer != "build":
-            layer = layers.setdefault("dependencies" if small else package.layer, {})
-            layer.setdefault(package.source, []).append(package)
+        name = package.layer
+        if name in ("cudnn", "nccl"):
+            name = "cudnn-nccl"
+        elif name == "framework" and package.source == "pypi" and not package.name.startswith(_FRAMEWORKS):
+            name = "dependencies"
+        elif name == "python" and package.name in _OF_EVERY_PYTHON and from_wheels:
+            name = "python-libraries"
+        if name != "build":
+            layers.setdefault(name, {}).setdefault(package.source, []).append(package)
     return layers
 
 

@@ -17,10 +17,10 @@ def changed_steps(files, changes):
 @pytest.mark.parametrize(
     ("file", "steps"),
     [
-        ("layers/nccl/wheels.txt", ["nccl", "install_extension"]),
+        ("layers/cudnn-nccl/wheels.txt", ["nccl", "install_extension"]),
         ("layers/framework/wheels.txt", ["python, dependencies, framework", "install_extension"]),
         ("layers/compile-ops/source/kernel.cu", ["compile-ops", "install_extension"]),
-        ("tools/install-wheels", ["nvcc", "cudnn", "nccl", "python", "install_extension"]),
+        ("tools/install-wheels", ["nvcc", "cudnn-nccl", "framework", "install_extension"]),
         ("host/env", []),
     ],
 )

@@ -55,9 +55,9 @@ def test_every_shipped_cell_has_the_files_and_stages_that_it_names(project):
 
 def test_a_missing_file_or_stage_would_be_noticed(project):
     context = project.plan("cu121-torch241").context
-    files = {name: text for name, text in context.files.items() if name != "layers/cudnn/wheels.txt"}
+    files = {name: text for name, text in context.files.items() if name != "layers/cudnn-nccl/wheels.txt"}
     files["Dockerfile"] = files["Dockerfile"].replace(b" AS fetch-apt\n", b" AS other\n")
-    assert {"layers/cudnn/wheels.txt", "fetch-apt"} <= set(dangling(replace(context, files=files)))
+    assert {"layers/cudnn-nccl/wheels.txt", "fetch-apt"} <= set(dangling(replace(context, files=files)))
 
 
 def test_extensions_of_every_local_kind(project):

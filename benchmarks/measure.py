@@ -7,7 +7,6 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -78,14 +77,16 @@ def floor(plan: Plan, settings: Settings) -> float:
         return time.monotonic() - start
 
 
-def import_torch(engine: Engine, candidates: Sequence[Image], runs: int = 7) -> list[float]:
-    """Medians, in new containers of an ordinary user, taken in turns so that each sees the same machine."""
+def import_torch(engine: Engine, own: Image, other: Image, pairs: int = 41) -> list[tuple[float, float]]:
+    """In new containers of an ordinary user. The two go first in turns, so that each sees the same machine."""
     script = "import time; start = time.monotonic(); import torch; print(time.monotonic() - start)"
-    rounds = [
-        [float(run_job(engine, each.id, ["python", "-c", script], user="54321").stdout) for each in candidates]
-        for _ in range(runs)
-    ]
-    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+
+    def pair(*order: Image) -> tuple[float, float]:
+        seconds = {each.id: run_job(engine, each.id, ["python", "-c", script], user="54321").stdout for each in order}
+        return float(seconds[own.id]), float(seconds[other.id])
+
+    os.sync()
+    return [pair(own, other) if number % 2 else pair(other, own) for number in range(pairs)]
 
 
 def image(engine: Engine, reference: str) -> Image:

@@ -4,6 +4,7 @@ It starts a private engine of its own, so it needs root or sudo, and about 45 GB
 """
 
 import argparse
+import math
 import os
 import statistics
 import subprocess
@@ -84,6 +85,16 @@ def median_row(what: str, pairs: Sequence[tuple[float, float]]) -> Row:
     return (what, f"{own} s", f"{other} s", f"{statistics.median(a / b for a, b in pairs):.3f}")
 
 
+def paired_row(what: str, pairs: Sequence[tuple[float, float]]) -> Row:
+    """For times that differ by less than the noise: the median ratio, with its 95% interval by the sign test."""
+    ratios = sorted(a / b for a, b in pairs)
+    outside = max(0, math.floor(len(ratios) / 2 - 0.98 * math.sqrt(len(ratios)) - 0.5))
+    own, other = (f"{statistics.median(side):.2f} s" for side in zip(*pairs, strict=True))
+    found = (what, own, other, f"{statistics.median(ratios):.3f} ({ratios[outside]:.3f} to {ratios[-1 - outside]:.3f})")
+    say("== " + ", ".join(found))
+    return found
+
+
 def rows(engine: Engine, repository: str | None, count: int) -> Iterator[Row]:
     selection = select(cells=[CELL])
     planned, settings = plan(selection, selection.only()), selection.settings
@@ -96,8 +107,9 @@ def rows(engine: Engine, repository: str | None, count: int) -> Iterator[Row]:
     yield median_row("a second Python, to the baseline's time", [(each.second_python, each.by_hand) for each in rounds])
 
     own, baseline = measure.image(engine, planned.image), rounds[-1].baseline
-    first, second = measure.import_torch(engine, [own, baseline])
-    yield row("`import torch` in a new container, to the baseline's", first, second)
+    yield paired_row(
+        "`import torch` in a new container, to the baseline's", measure.import_torch(engine, own, baseline)
+    )
     yield row("image size, to the baseline's", own.size_bytes / 1e9, baseline.size_bytes / 1e9, "GB")
     images.remove(engine, baseline)
     engine.api.prune_builds()

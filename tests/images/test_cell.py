@@ -37,6 +37,20 @@ def test_the_hosts_mirrors_and_certificates_are_not_in_the_image(engine, cell_im
     assert host not in f"{engine.api.history(cell_image)}{engine.api.inspect_image(cell_image)}"
 
 
+def test_a_first_training_step_compiles_no_module(engine, cell_image):
+    """An ordinary user cannot store bytecode, and would wait for it in every new container."""
+    script = (
+        "import sys; compiled = []\n"
+        "sys.addaudithook(lambda event, arguments: event == 'compile' and compiled.append(str(arguments[1])))\n"
+        "import curses, tkinter, torch, torchaudio, torchvision\n"
+        "torch.optim.AdamW(torch.nn.Linear(2, 2).parameters()).step()\n"
+        "import idlelib\n"
+        "print(*(name for name in compiled if name.startswith('/opt/') and name.endswith('.py')))"
+    )
+    done = run_job(engine, cell_image, ["python", "-c", script], user="54321")
+    assert done.stdout.split() == ["/opt/python/lib/python3.12/idlelib/__init__.py"], done.stderr
+
+
 def test_an_installed_wheel_builds_the_cell_in_an_empty_folder(built, tmp_path):
     uv = shutil.which("uv", path=os.path.dirname(sys.executable))
     subprocess.run([uv, "build", "--quiet", "--wheel", "--out-dir", tmp_path, ROOT], check=True)

@@ -3,6 +3,7 @@ import re
 import shlex
 import subprocess
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
@@ -51,6 +52,21 @@ def test_every_shipped_cell_has_the_files_and_stages_that_it_names(project):
         assert dangling(planned.context) == [], path.stem
         lists = b"".join(text for name, text in planned.context.files.items() if re.match(r"layers/.*txt$", name))
         assert [p.name for p in planned.lock.packages if p.sha256.encode() not in lists] == [], path.stem
+
+
+def test_two_pythons_differ_only_from_the_pythons_own_step_on(project):
+    first, second = (project.plan(cell).context for cell in ("cu121-torch241", "cu121-torch241-py310"))
+    differing = {name.split("/")[1] for name in first.files if "/" in name and first.files[name] != second.files[name]}
+    assert differing == {"python", "dependencies", "framework", "record"}
+    assert b"/ncurses-" in first.files["layers/python-libraries/conda.txt"]
+    below = [[*takewhile(lambda line: not line.startswith("ENV PATH=/usr"), instructions(c))] for c in (first, second)]
+    assert below[0] == below[1] and "layers/cudnn-nccl" in below[0][-1]
+
+
+def test_pythons_libraries_wait_where_cudas_are_conda_packages_too(project):
+    """They would be moved into /usr/local/cuda with those."""
+    files = project.plan("cu118-torch212").context.files
+    assert b"/ncurses-" in files["layers/python/conda.txt"] and b"python-libraries" not in files["Dockerfile"]
 
 
 def test_a_missing_file_or_stage_would_be_noticed(project):

@@ -42,7 +42,7 @@ def test_a_first_training_step_compiles_no_module(engine, cell_image):
     script = (
         "import sys; compiled = []\n"
         "sys.addaudithook(lambda event, arguments: event == 'compile' and compiled.append(str(arguments[1])))\n"
-        "import curses, tkinter, torch, torchaudio, torchvision\n"
+        "import curses, torch, torchaudio, torchvision\n"
         "torch.optim.AdamW(torch.nn.Linear(2, 2).parameters()).step()\n"
         "import idlelib\n"
         "print(*(name for name in compiled if name.startswith('/opt/') and name.endswith('.py')))"

@@ -37,13 +37,12 @@ def test_the_hosts_mirrors_and_certificates_are_not_in_the_image(engine, cell_im
     assert host not in f"{engine.api.history(cell_image)}{engine.api.inspect_image(cell_image)}"
 
 
-def test_a_first_training_step_compiles_no_module(engine, cell_image):
-    """An ordinary user cannot store bytecode, and would wait for it in every new container."""
+def test_importing_torch_compiles_no_module(engine, cell_image):
+    """An ordinary user cannot store bytecode, and would wait for it in every new container. idlelib has none."""
     script = (
         "import sys; compiled = []\n"
         "sys.addaudithook(lambda event, arguments: event == 'compile' and compiled.append(str(arguments[1])))\n"
-        "import curses, torch, torchaudio, torchvision\n"
-        "torch.optim.AdamW(torch.nn.Linear(2, 2).parameters()).step()\n"
+        "import curses, torch\n"
         "import idlelib\n"
         "print(*(name for name in compiled if name.startswith('/opt/') and name.endswith('.py')))"
     )

@@ -38,16 +38,16 @@ def test_the_hosts_mirrors_and_certificates_are_not_in_the_image(engine, cell_im
 
 
 def test_importing_torch_compiles_no_module(engine, cell_image):
-    """An ordinary user cannot store bytecode, and would wait for it in every new container. idlelib has none."""
+    """An ordinary user cannot store bytecode, and would wait for it in every new container."""
     script = (
         "import sys; compiled = []\n"
         "sys.addaudithook(lambda event, arguments: event == 'compile' and compiled.append(str(arguments[1])))\n"
         "import curses, torch\n"
-        "import idlelib\n"
-        "print(*(name for name in compiled if name.startswith('/opt/') and name.endswith('.py')))"
+        "open('/tmp/fresh.py', 'w').close(); sys.path.append('/tmp'); import fresh\n"
+        "print(*(name for name in compiled if name.endswith('.py')))"
     )
     done = run_job(engine, cell_image, ["python", "-c", script], user="54321")
-    assert done.stdout.split() == ["/opt/python/lib/python3.12/idlelib/__init__.py"], done.stderr
+    assert done.stdout.split() == ["/tmp/fresh.py"], done.stderr
 
 
 def test_an_installed_wheel_builds_the_cell_in_an_empty_folder(built, tmp_path):

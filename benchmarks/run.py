@@ -37,9 +37,7 @@ def say(message: str) -> None:
 
 
 def row(what: str, own: float, other: float, unit: str = "s") -> Row:
-    found = (what, f"{own:.2f} {unit}", f"{other:.2f} {unit}", f"{own / other:.3f}")
-    say("== " + ", ".join(found))
-    return found
+    return (what, f"{own:.2f} {unit}", f"{other:.2f} {unit}", f"{own / other:.3f}")
 
 
 def memory(what: str, run: measure.Run) -> Row:
@@ -90,9 +88,7 @@ def paired_row(what: str, pairs: Sequence[tuple[float, float]]) -> Row:
     ratios = sorted(a / b for a, b in pairs)
     outside = max(0, math.floor(len(ratios) / 2 - 0.98 * math.sqrt(len(ratios)) - 0.5))
     own, other = (f"{statistics.median(side):.2f} s" for side in zip(*pairs, strict=True))
-    found = (what, own, other, f"{statistics.median(ratios):.3f} ({ratios[outside]:.3f} to {ratios[-1 - outside]:.3f})")
-    say("== " + ", ".join(found))
-    return found
+    return (what, own, other, f"{statistics.median(ratios):.3f} ({ratios[outside]:.3f} to {ratios[-1 - outside]:.3f})")
 
 
 def rows(engine: Engine, repository: str | None, count: int) -> Iterator[Row]:
@@ -166,8 +162,11 @@ def main() -> None:
     os.environ.update(IMGBUILD_HOME=str(home), DOCKER_HOST=private.endpoint.host)
     # As installed by pip, imgbuild and its libraries have their bytecode.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    table = []
     try:
-        table = list(rows(private.up(say), options.repository, options.rounds))
+        for found in rows(private.up(say), options.repository, options.rounds):
+            say("== " + ", ".join(found))
+            table.append(found)
     finally:
         private.down(say)
         subprocess.run([*root_prefix("cleaning up"), "rm", "-rf", "--one-file-system", home], check=True)

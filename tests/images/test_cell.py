@@ -8,6 +8,7 @@ import sys
 from urllib.parse import urlsplit
 
 import pytest
+from indexes import make_wheel
 from workspaces import ROOT
 
 from imgbuild.engine import images
@@ -37,17 +38,44 @@ def test_the_hosts_mirrors_and_certificates_are_not_in_the_image(engine, cell_im
     assert host not in f"{engine.api.history(cell_image)}{engine.api.inspect_image(cell_image)}"
 
 
-def test_importing_torch_compiles_no_module(engine, cell_image):
+def test_a_training_script_compiles_no_module(engine, cell_image):
     """An ordinary user cannot store bytecode, and would wait for it in every new container."""
     script = (
         "import sys; compiled = []\n"
         "sys.addaudithook(lambda event, arguments: event == 'compile' and compiled.append(str(arguments[1])))\n"
-        "import curses, torch\n"
+        "import curses, torch, torchaudio, torchvision\n"
+        "model = torch.nn.Linear(2, 2); model(torch.ones(2)).sum().backward()\n"
+        "torch.optim.AdamW(model.parameters()).step()\n"
         "open('/tmp/fresh.py', 'w').close(); sys.path.append('/tmp'); import fresh\n"
         "print(*(name for name in compiled if name.endswith('.py')))"
     )
     done = run_job(engine, cell_image, ["python", "-c", script], user="54321")
     assert done.stdout.split() == ["/tmp/fresh.py"], done.stderr
+
+
+def test_no_download_or_test_program_is_left(engine, cell_image):
+    script = "ls -A /tmp; ls /opt/python/lib/python3.12/site-packages/torch | grep -x -e test -e nn"
+    assert run_job(engine, cell_image, ["sh", "-c", script], user="0").stdout.split() == ["nn"]
+
+
+def test_the_build_tools_run_in_pips_isolated_builds(engine, cell_image):
+    """There, a command that is a Python script cannot import its own package."""
+    backend = (
+        "import os; raise SystemExit(f'status {os.system(\"cmake --version && ctest --version && ninja --version\")}')"
+    )
+    files = {
+        "/project/pyproject.toml": b'[build-system]\nrequires = []\nbuild-backend = "own"\nbackend-path = ["."]\n',
+        "/project/own.py": backend.encode(),
+    }
+    done = run_job(engine, cell_image, ["pip", "wheel", "--no-index", "/project"], files=files)
+    assert "status 0" in done.stderr and "cmake version 3." in done.stderr
+
+
+def test_a_cmake_that_an_ordinary_user_installs_is_the_one_that_runs(engine, cell_image):
+    name, wheel = make_wheel("cmake", "3.0", files={"cmake/__init__.py": "def cmake(): print('theirs')"})
+    command = ["sh", "-c", 'pip install -q --no-index "$0" && cmake', f"/{name}"]
+    done = run_job(engine, cell_image, command, files={f"/{name}": wheel}, user="54321")
+    assert done.stdout == "theirs\n", done.stderr
 
 
 def test_an_installed_wheel_builds_the_cell_in_an_empty_folder(built, tmp_path):

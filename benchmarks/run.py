@@ -154,7 +154,7 @@ def transfers(engine: Engine, repository: str) -> Iterator[Row]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repository", help="an empty repository of your own, to measure push and pull with")
-    parser.add_argument("--rounds", type=int, choices=range(1, 10), default=3, help="of the cold builds (default: 3)")
+    parser.add_argument("--rounds", type=int, choices=range(1, 10), default=5, help="of the cold builds (default: 5)")
     options = parser.parse_args()
     home = Path(tempfile.mkdtemp(prefix="imgbuild-benchmark-"))
     private = PrivateEngine(home / "engine")

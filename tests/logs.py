@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from imgbuild.advice.diagnose.scan import diagnose
+from imgbuild.diagnose.scan import diagnose
 
 FOLDER = Path(__file__).parent / "cases" / "logs"
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from imgbuild.platforms import AMD64, Platform
+
 FrameworkName = Literal["torch", "mxnet", "jittor"]
 Pairs = tuple[tuple[str, str], ...]
 
@@ -41,6 +43,7 @@ class Extras:
     packages: tuple[str, ...] = ()
     apt: tuple[str, ...] = ()
     env: Pairs = ()
+    prepend: Pairs = ()  # (variable, folders joined by colons), put before what the variable holds
     features: tuple[str, ...] = ()
     extensions: tuple[Extension, ...] = ()
     # Each replaces the published package of its name (torch, torchvision, mxnet), in this order.
@@ -81,6 +84,7 @@ class Cell:
     base: str
     gpus: tuple[str, ...] = ()
     extras: Extras = Extras()
+    platform: Platform = AMD64
     origin: str = field(default="", compare=False)
 
     @property

@@ -1,6 +1,6 @@
 import pytest
 
-from imgbuild.engine.leftovers import OWNER_LABEL
+from imgbuild.engine.cleanup import OWNER_LABEL
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import time
 import pytest
 from engines import import_small_image, wait_until
 
-from imgbuild.engine import host, images, leftovers
+from imgbuild.engine import cleanup, images, processes
 from imgbuild.engine.containers import Finished, NotStarted, TimedOut, run_job
 from imgbuild.errors import BadInput, Failed, Unavailable
 
@@ -125,13 +125,13 @@ def test_the_watchdog_removes_the_container_after_sigkill(long_job, containers_l
 
 
 def test_a_sweep_removes_only_containers_whose_owner_is_dead(engine, long_job, containers_left):
-    leftovers.sweep(engine)
+    cleanup.sweep(engine)
     assert len(containers_left()) == 1
-    (watchdog,) = (process.pid for process in host.processes() if process.parent == long_job.pid)
+    (watchdog,) = (process.pid for process in processes.processes() if process.parent == long_job.pid)
     os.kill(watchdog, signal.SIGKILL)
     long_job.kill()
     long_job.wait()
-    leftovers.sweep(engine)
+    cleanup.sweep(engine)
     wait_until(lambda: containers_left() == [])
 
 

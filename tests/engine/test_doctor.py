@@ -1,7 +1,7 @@
 import os
 
-from imgbuild.advice.doctor.engine import engine_checks
 from imgbuild.compat.host import HostGpu, HostGpus
+from imgbuild.doctor.engine import engine_checks
 from imgbuild.engine import gpus
 
 H100 = HostGpus("535.104.05", (HostGpu("NVIDIA H100", "9.0"),))

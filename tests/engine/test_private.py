@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from engines import as_root, imgbuild, import_small_image
 
-from imgbuild.engine import host, images
+from imgbuild.engine import images, processes
 from imgbuild.engine.containers import run_job
 from imgbuild.errors import BadInput, Unavailable
 
@@ -56,10 +56,10 @@ def test_down_clears_up_after_a_killed_engine(own_engine):
     api.start(container)
     sleeper = api.inspect_container(container)["State"]["Pid"]
     own_engine.kill()
-    assert host.process(sleeper) and host.mounts_below(private.folder)
+    assert processes.process(sleeper) and processes.mounts_below(private.folder)
     own_engine.stop()
-    assert host.process(sleeper) is None
-    assert (private.processes(), host.mounts_below(private.folder)) == ([], [])
+    assert processes.process(sleeper) is None
+    assert (private.processes(), processes.mounts_below(private.folder)) == ([], [])
     assert not private.run_folder.exists()
 
 

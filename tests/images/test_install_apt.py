@@ -39,7 +39,7 @@ def test_what_one_stage_fetched_another_installs(engine, package):
         "host/env": "export NETWORK_TIMEOUT=5\n",
     }
     with archive({name: text.encode() for name, text in files.items()}) as context:
-        built = buildkit.build(engine, buildkit.Build(context), print, threading.Event())
+        built = buildkit.build(engine, buildkit.BuildJob(context), print, threading.Event())
     try:
         assert "Status: install ok installed" in run_job(engine, built, ["dpkg", "--status", package]).stdout
     finally:

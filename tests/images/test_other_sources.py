@@ -93,7 +93,7 @@ def test_the_toolkit_of_an_nvidia_base_compiles_torch_extensions(project, cell_i
     with archive({"Dockerfile": dockerfile.encode()}) as context:
         images.tag(
             engine,
-            buildkit.build(engine, buildkit.Build(context), lambda event: None, threading.Event()),
+            buildkit.build(engine, buildkit.BuildJob(context), lambda event: None, threading.Event()),
             base,
         )
     project.matrix(cuda="12.1", torch="2.4.1", archs=["8.6"], base=base)

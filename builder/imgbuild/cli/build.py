@@ -65,7 +65,7 @@ def run_builds(selection: Selection, options: Options, *, no_cache: bool = False
     from imgbuild.cli.progress import watching
     from imgbuild.engine.connect import connect
     from imgbuild.pipeline.build import build_cells
-    from imgbuild.pipeline.image import Session
+    from imgbuild.pipeline.image import BuildSession
 
     outcomes = {cell.id: refusal for cell in selection.cells if (refusal := _refusal(selection, cell))}
     by_id = {cell.id: cell for cell in selection.cells}
@@ -74,7 +74,7 @@ def run_builds(selection: Selection, options: Options, *, no_cache: bool = False
     if possible := [cell for cell in selection.cells if cell.id not in outcomes]:
         engine = connect()
         with github.group(f"build {' '.join(cell.id for cell in possible)}"), watching(len(possible)) as watcher:
-            session = Session(engine, selection.settings, watcher, no_cache)
+            session = BuildSession(engine, selection.settings, watcher, no_cache)
             for outcome in build_cells(session, selection, possible, options):
                 outcomes[outcome.cell] = outcome
                 if len(outcomes) < len(by_id):

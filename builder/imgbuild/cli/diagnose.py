@@ -14,8 +14,8 @@ from imgbuild.errors import BadInput
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from imgbuild.advice.diagnose.scan import Finding
     from imgbuild.cell import Cell
+    from imgbuild.diagnose.scan import Diagnosis
 
 
 def diagnose(
@@ -32,13 +32,13 @@ def diagnose(
         print_foreign(_format_all(findings))
 
 
-def _format_all(findings: Sequence["Finding"]) -> str:
+def _format_all(findings: Sequence["Diagnosis"]) -> str:
     if not findings:
         return "none found: the log shows no environment fault that imgbuild knows"
     return "\n\n".join(map(_format, findings))
 
 
-def _format(finding: "Finding") -> str:
+def _format(finding: "Diagnosis") -> str:
     lines = [
         f"{finding.kind}, at line {finding.line}:",
         f"  > {finding.text}",
@@ -52,8 +52,8 @@ def _format(finding: "Finding") -> str:
     return "\n".join(lines)
 
 
-def _read(log: str) -> tuple["Finding", ...]:
-    from imgbuild.advice.diagnose import scan
+def _read(log: str) -> tuple["Diagnosis", ...]:
+    from imgbuild.diagnose import scan
 
     if log == "-":
         if sys.stdin is None or sys.stdin.isatty():
@@ -81,7 +81,7 @@ def _repository(matrix: "Path | None") -> str:
 
 def say_diagnosis(log: bytes, failed: "Cell | None" = None) -> None:
     """For a command that has just failed."""
-    from imgbuild.advice.diagnose import scan
+    from imgbuild.diagnose import scan
 
     if findings := scan.diagnose(io.BytesIO(log), failed):
         say(_format_all(findings[:3]))

@@ -11,7 +11,7 @@ from imgbuild.cli.output import print_foreign, print_json, table
 from imgbuild.errors import Failed
 
 if TYPE_CHECKING:
-    from imgbuild.advice.doctor.examine import Report
+    from imgbuild.doctor.examine import HostReport
 
 
 def doctor(
@@ -24,7 +24,7 @@ def doctor(
     as_json: JsonOption = False,
 ) -> None:
     """Check this host's engine, driver, GPUs and disk, and the current Python environment."""
-    from imgbuild.advice.doctor.examine import examine
+    from imgbuild.doctor.examine import examine
     from imgbuild.matrix.select import select
 
     chosen = select(matrix=matrix, cells=cells, every=every, default_all=True)
@@ -37,7 +37,7 @@ def doctor(
         raise typer.Exit(Failed.exit_code)
 
 
-def _lines(report: "Report") -> Iterator[str]:
+def _lines(report: "HostReport") -> Iterator[str]:
     for check in report.checks:
         yield f"{check.status:<8} {check.name:<11} {check.detail}"
         if check.cure:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from imgbuild.cell import Cell
     from imgbuild.engine.transfer import OnProgress, Progress
     from imgbuild.matrix.select import Selection
-    from imgbuild.publish.promote import Outcome
+    from imgbuild.publish.promote import Promotion
 
 _PROGRESS_SECONDS = 5
 
@@ -128,11 +128,11 @@ def _select(
     return chosen
 
 
-def _for_each(title: str, chosen: "Selection", act: Callable[["Cell"], "Outcome"], as_json: bool) -> None:
+def _for_each(title: str, chosen: "Selection", act: Callable[["Cell"], "Promotion"], as_json: bool) -> None:
     """One cell's failure does not stop the others, unless it is the registry's or the engine's."""
     from imgbuild.engine.transfer import NotFound
 
-    done: list[Outcome] = []
+    done: list[Promotion] = []
     failed: dict[str, ImgbuildError] = {}
     for cell in chosen.cells:
         try:
@@ -160,7 +160,7 @@ def _for_each(title: str, chosen: "Selection", act: Callable[["Cell"], "Outcome"
         raise typer.Exit(min(error.exit_code for error in failed.values()))
 
 
-def _show(outcome: "Outcome", as_json: bool) -> None:
+def _show(outcome: "Promotion", as_json: bool) -> None:
     from imgbuild.publish.page.table import tally
 
     evidence = outcome.evidence

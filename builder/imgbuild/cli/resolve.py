@@ -10,7 +10,7 @@ from imgbuild.cli.output import print_json, warn
 from imgbuild.errors import BadInput
 
 if TYPE_CHECKING:
-    from imgbuild.advice.resolve.resolution import Resolution
+    from imgbuild.resolve.resolution import Resolution
 
 
 def resolve(
@@ -29,9 +29,9 @@ def resolve(
     as_json: JsonOption = False,
 ) -> None:
     """Find the cell for a project and a GPU. Reads the project's files, runs none, and works offline."""
-    from imgbuild.advice.resolve import resolution
-    from imgbuild.advice.resolve.flags import flag_claims
-    from imgbuild.advice.resolve.target import find_target
+    from imgbuild.resolve import resolution
+    from imgbuild.resolve.flags import flag_claims
+    from imgbuild.resolve.target import find_target
 
     found = resolution.resolve(path, find_target(gpus or [], driver), flag_claims(torch, cuda, python), write)
     if as_json:

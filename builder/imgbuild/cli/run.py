@@ -79,8 +79,8 @@ def _environment(variables: Sequence[str]) -> dict[str, str]:
 
 def _local_or_pulled(engine: Engine, selection: Selection, plan: Plan) -> str | None:
     from imgbuild.cli.publish import progress
-    from imgbuild.pipeline.local import local_image
     from imgbuild.pipeline.smoke import known_failure
+    from imgbuild.pipeline.tags import local_image
     from imgbuild.publish.pull import pull_cell
     from imgbuild.settings import is_local
 

@@ -37,7 +37,7 @@ def test(
     from imgbuild.cli.progress import watching
     from imgbuild.engine.connect import connect
     from imgbuild.matrix.select import select
-    from imgbuild.pipeline.image import Session
+    from imgbuild.pipeline.image import BuildSession
     from imgbuild.pipeline.smoke import failure_lines, find_subjects, test_subject
 
     flags = {"gpu": gpu, "pull": pull, "repository": repository, "allow_unknown": allow_unknown}
@@ -48,7 +48,7 @@ def test(
         raise BadInput("--image is one image, so it goes with one cell")
     engine = connect()
     with github.group("smoke test"), watching(len(selection.cells)) as watcher:
-        session = Session(engine, selection.settings, watcher)
+        session = BuildSession(engine, selection.settings, watcher)
         subjects = find_subjects(session, selection, image)
         results = [(subject, test_subject(session, subject)) for subject in subjects]
     rows = []

@@ -32,7 +32,7 @@ def wheel(
     from imgbuild.errors import ImgbuildError
     from imgbuild.matrix.extensions import parse_source
     from imgbuild.matrix.select import select
-    from imgbuild.pipeline.image import Session
+    from imgbuild.pipeline.image import BuildSession
     from imgbuild.pipeline.wheel import build_wheel, wheel_plan
 
     selection = select(matrix=matrix, cells=cells, every=every, pull=pull, allow_unknown=allow_unknown)
@@ -41,7 +41,7 @@ def wheel(
     engine = connect()
     try:
         with watching(1) as watcher:
-            path = build_wheel(Session(engine, selection.settings, watcher), plan, out)
+            path = build_wheel(BuildSession(engine, selection.settings, watcher), plan, out)
     except ImgbuildError as error:
         say(str(error))
         say_diagnosis(str(error).encode(), plan.cell)

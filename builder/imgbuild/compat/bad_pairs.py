@@ -38,7 +38,7 @@ class BadPair:
 
 
 @dataclass(frozen=True)
-class Hit:
+class BadPairMatch:
     pair: BadPair
     matched: Pairs  # (fact, the cell's value)
 
@@ -56,9 +56,9 @@ def bad_pairs() -> tuple[BadPair, ...]:
     )
 
 
-def hits(cell: Cell) -> list[Hit]:
+def hits(cell: Cell) -> list[BadPairMatch]:
     facts = _facts(cell)
-    return [Hit(pair, matched) for pair in bad_pairs() if (matched := _match(pair, facts))]
+    return [BadPairMatch(pair, matched) for pair in bad_pairs() if (matched := _match(pair, facts))]
 
 
 def _match(pair: BadPair, facts: dict[str, tuple[str, ...]]) -> Pairs:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from imgbuild.cell import Cell, Framework
-from imgbuild.compat.releases import Build, builds, release, toolkit
+from imgbuild.compat.releases import PublishedBuild, builds, release, toolkit
 from imgbuild.compat.tables import table
 
 
@@ -31,7 +31,7 @@ def from_source(cell: Cell) -> bool:
     return framework is not None and any(own.name == framework.name for own in cell.extras.build_from)
 
 
-def build_of(cell: Cell) -> Build | None:
+def build_of(cell: Cell) -> PublishedBuild | None:
     """The preferred build that has the cell's Python, else the preferred one, which the rules then refuse.
 
     Under a build of one's own it is PyPI's or none: that one is locked only for its dependencies.

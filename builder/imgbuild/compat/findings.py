@@ -18,17 +18,17 @@ from imgbuild.compat.versions import agree, first, major, numbers
 
 
 @dataclass(frozen=True)
-class Finding:
+class RuleViolation:
     # "unknown" is past the end of the data: a refusal, or with --allow-unknown a warning.
     level: Literal["refuse", "warn", "unknown"]
     rule: str
     message: str
 
 
-Findings = Iterator[Finding]
+Violations = Iterator[RuleViolation]
 
 
-def findings(cell: Cell) -> Findings:
+def findings(cell: Cell) -> Violations:
     for rule in (
         _releases,
         _build,
@@ -51,39 +51,41 @@ def _named(cell: Cell) -> str:
     return f"{cell.framework.name} {cell.framework.version}" if cell.framework else "the cell"
 
 
-def _releases(cell: Cell) -> Findings:
+def _releases(cell: Cell) -> Violations:
     for version in dict.fromkeys((cell.cuda, cell.nvcc)):
         yield from _release(None, version)
     if cell.framework:
         yield from _release(cell.framework.name, cell.framework.version)
 
 
-def _release(name: FrameworkName | None, version: str) -> Findings:
+def _release(name: FrameworkName | None, version: str) -> Violations:
     versions, label = known(name), name or "CUDA"
     if is_newer(version, name):
         message = f"{label} {version} is newer than imgbuild's data, which ends at {versions[-1]}"
-        yield Finding("unknown", "unknown-release", message)
+        yield RuleViolation("unknown", "unknown-release", message)
     elif numbers(version) < numbers(versions[0]):
-        yield Finding("refuse", "release", f"{label} {version} is too old: imgbuild starts at {versions[0]}")
+        yield RuleViolation("refuse", "release", f"{label} {version} is too old: imgbuild starts at {versions[0]}")
     elif version not in versions:
         after = next(index for index, other in enumerate(versions) if numbers(other) > numbers(version))
         nearest = " and ".join(versions[after - 1 : after + 1])
-        yield Finding("refuse", "release", f"there is no {label} {version}; the nearest are {nearest}")
+        yield RuleViolation("refuse", "release", f"there is no {label} {version}; the nearest are {nearest}")
 
 
-def _build(cell: Cell) -> Findings:
+def _build(cell: Cell) -> Violations:
     if cell.framework is None or from_source(cell):
         return
     build, row = build_of(cell), release(cell.framework)
     if build is None and row.version == cell.framework.version:
         published = ", ".join(dict.fromkeys(other.cuda for other in row.builds))
-        yield Finding("refuse", "build", f"{_named(cell)} has no build for CUDA {cell.cuda}, only for {published}")
+        yield RuleViolation(
+            "refuse", "build", f"{_named(cell)} has no build for CUDA {cell.cuda}, only for {published}"
+        )
     elif build and not build.confirmed:
         message = f"a build of {_named(cell)} for CUDA {cell.cuda} is likely but not confirmed; locking will tell"
-        yield Finding("warn", "build", message)
+        yield RuleViolation("warn", "build", message)
 
 
-def _python(cell: Cell) -> Findings:
+def _python(cell: Cell) -> Violations:
     binding = None if from_source(cell) else cell.framework
     offered = catalog.pythons(cell.cuda, binding)
     if binding is None:
@@ -94,92 +96,92 @@ def _python(cell: Cell) -> Findings:
     if cell.python not in offered:
         open_ended = binding is None or is_newer(binding.version, binding.name)
         newer = open_ended and numbers(cell.python) > numbers(offered[-1])
-        yield Finding("unknown" if newer else "refuse", "python", f"{message}, not {cell.python}")
+        yield RuleViolation("unknown" if newer else "refuse", "python", f"{message}, not {cell.python}")
 
 
-def _companions(cell: Cell) -> Findings:
+def _companions(cell: Cell) -> Violations:
     build = build_of(cell)
     if cell.framework and build and build.source != "conda" and not from_source(cell):
         missing = [package for package, python in release(cell.framework).lacks if python == cell.python]
         if missing:
             message = f"the image gets no {' or '.join(missing)}: there is no wheel for Python {cell.python}"
-            yield Finding("warn", "companions", message)
+            yield RuleViolation("warn", "companions", message)
 
 
-def _packages(cell: Cell) -> Findings:
+def _packages(cell: Cell) -> Violations:
     for wanted, pin in contradictions(cell) if cell.extras.packages else ():
-        yield Finding("refuse", "packages", f"`packages:` asks for {wanted}, and the cell holds {pin}")
+        yield RuleViolation("refuse", "packages", f"`packages:` asks for {wanted}, and the cell holds {pin}")
 
 
-def _cudnn(cell: Cell) -> Findings:
+def _cudnn(cell: Cell) -> Violations:
     build, available = build_of(cell), toolkit(cell.cuda).cudnn
     if build and not agree(cell.cudnn, build.cudnn):
         message = f"{_named(cell)} was built for cuDNN {first(build.cudnn, 2)}, not {cell.cudnn}"
-        yield Finding("refuse", "cudnn", f"{message}, and an image has one copy; leave cudnn out")
+        yield RuleViolation("refuse", "cudnn", f"{message}, and an image has one copy; leave cudnn out")
     elif not build and major(cell.cudnn) not in available:
         message = f"CUDA {cell.cuda} has cuDNN {' and '.join(available)}, not {cell.cudnn}"
         newer = is_newer(cell.cuda, None) and numbers(cell.cudnn) > numbers(available[-1])
-        yield Finding("unknown" if newer else "refuse", "cudnn", message)
+        yield RuleViolation("unknown" if newer else "refuse", "cudnn", message)
 
 
-def _nvcc(cell: Cell) -> Findings:
+def _nvcc(cell: Cell) -> Violations:
     if major(cell.nvcc) != major(cell.cuda):
         message = f"nvcc {cell.nvcc} cannot compile for CUDA {cell.cuda}: the major versions must be the same"
-        yield Finding("refuse", "nvcc", message)
+        yield RuleViolation("refuse", "nvcc", message)
     elif cell.nvcc != cell.cuda:
         message = f"nvcc {cell.nvcc} compiles against CUDA {cell.cuda}'s libraries, which may lack what it calls"
-        yield Finding("warn", "nvcc", message)
+        yield RuleViolation("warn", "nvcc", message)
     if cell.nvcc in toolkits() and toolkit(cell.nvcc).nvcc == "base":
         yield _only_in_a_base(cell)
 
 
-def _only_in_a_base(cell: Cell) -> Finding:
+def _only_in_a_base(cell: Cell) -> RuleViolation:
     base = describe(cell.base)
     only = f"only an nvidia/cuda devel base has nvcc {cell.nvcc}"
     packaged = [v for v, kit in toolkits().items() if major(v) == major(cell.nvcc) and kit.nvcc != "base"]
     way_out = f"; `nvcc: {packaged[-1]}` needs no such base" if packaged else ""
     if not base.recognised:
-        return Finding("warn", "nvcc-source", f"{only}; {cell.base} must have it in /usr/local/cuda{way_out}")
+        return RuleViolation("warn", "nvcc-source", f"{only}; {cell.base} must have it in /usr/local/cuda{way_out}")
     if base.cuda is None:
-        return Finding("refuse", "nvcc-source", f"{only}, and the base is {cell.base}{way_out}")
-    return Finding("warn", "nvcc-source", f"{only}, so the build needs {cell.base}{way_out}")
+        return RuleViolation("refuse", "nvcc-source", f"{only}, and the base is {cell.base}{way_out}")
+    return RuleViolation("warn", "nvcc-source", f"{only}, so the build needs {cell.base}{way_out}")
 
 
-def _gcc(cell: Cell) -> Findings:
+def _gcc(cell: Cell) -> Violations:
     gcc, newest = int(cell.gcc), toolkit(cell.nvcc).max_gcc
     if gcc > newest:
         level: Literal["unknown", "refuse"] = "unknown" if is_newer(cell.nvcc, None) else "refuse"
-        yield Finding(level, "gcc", f"nvcc {cell.nvcc} accepts gcc up to {newest}")
+        yield RuleViolation(level, "gcc", f"nvcc {cell.nvcc} accepts gcc up to {newest}")
     elif cell.gcc not in (*describe(cell.base).gcc, *words(table("bases")["conda_forge"], "gcc")):
-        yield Finding("refuse", "gcc", f"neither {cell.base} nor conda-forge has gcc {gcc}")
+        yield RuleViolation("refuse", "gcc", f"neither {cell.base} nor conda-forge has gcc {gcc}")
     if cell.framework and gcc < (oldest := release(cell.framework).min_gcc):
-        yield Finding("refuse", "gcc", f"{_named(cell)} needs gcc {oldest} or later")
+        yield RuleViolation("refuse", "gcc", f"{_named(cell)} needs gcc {oldest} or later")
 
 
-def _base(cell: Cell) -> Findings:
+def _base(cell: Cell) -> Violations:
     base = describe(cell.base)
     if not base.has_apt:
-        yield Finding("refuse", "base", f"{cell.base} is not a Debian or Ubuntu image")
+        yield RuleViolation("refuse", "base", f"{cell.base} is not a Debian or Ubuntu image")
     needed = release(cell.framework).glibc if cell.framework and not from_source(cell) else None
     if needed and base.glibc and numbers(base.glibc) < numbers(needed):
-        yield Finding("refuse", "glibc", f"{_named(cell)} needs glibc {needed}, and {cell.base} has {base.glibc}")
+        yield RuleViolation("refuse", "glibc", f"{_named(cell)} needs glibc {needed}, and {cell.base} has {base.glibc}")
 
 
-def _nvidia_base(cell: Cell) -> Findings:
+def _nvidia_base(cell: Cell) -> Violations:
     base = describe(cell.base)
     # A CUDA without a row has only borrowed its neighbour's base.
     if base.cuda is None or not (cell.nvcc in toolkits() or is_newer(cell.nvcc, None)):
         return
     if base.flavour != "devel":
-        yield Finding("refuse", "base", f"{cell.base} has no nvcc; use its devel flavour")
+        yield RuleViolation("refuse", "base", f"{cell.base} has no nvcc; use its devel flavour")
     if base.cuda != cell.nvcc:
-        yield Finding("refuse", "base", f"{cell.base} has CUDA {base.cuda}, and the cell needs nvcc {cell.nvcc}")
+        yield RuleViolation("refuse", "base", f"{cell.base} has CUDA {base.cuda}, and the cell needs nvcc {cell.nvcc}")
     if base.cudnn and base.cudnn != major(cell.cudnn):
         message = f"{cell.base} has cuDNN {base.cudnn}, and the cell's is {cell.cudnn}"
         # torch loads its own whatever the base holds.
-        yield Finding("warn" if cell.torch else "refuse", "base-cudnn", message)
+        yield RuleViolation("warn" if cell.torch else "refuse", "base-cudnn", message)
     elif not base.cudnn and not _brings_cudnn(cell):
-        yield Finding("warn", "base-cudnn", f"{cell.base} has no cuDNN; a tag with -cudnn in it does")
+        yield RuleViolation("warn", "base-cudnn", f"{cell.base} has no cuDNN; a tag with -cudnn in it does")
 
 
 def _brings_cudnn(cell: Cell) -> bool:
@@ -187,25 +189,25 @@ def _brings_cudnn(cell: Cell) -> bool:
     return bool(cell.torch and build and not build.bundled)
 
 
-def _gpus(cell: Cell) -> Findings:
+def _gpus(cell: Cell) -> Violations:
     for gpu in map(find_gpu, cell.gpus):
         label = f"{gpu.name} ({gpu.arch})"
         if archs.target(cell, gpu.arch) is None:
-            yield Finding("refuse", "gpu", _why_no_target(cell, gpu.arch, label))
+            yield RuleViolation("refuse", "gpu", _why_no_target(cell, gpu.arch, label))
         yield from _framework_code(cell, gpu.arch, label, "gpu")
         if gpu.needs_arm:
-            yield Finding("warn", "gpu-host", f"{gpu.name} comes with an Arm CPU, and images are linux/amd64")
+            yield RuleViolation("warn", "gpu-host", f"{gpu.name} comes with an Arm CPU, and images are linux/amd64")
 
 
-def _archs(cell: Cell) -> Findings:
+def _archs(cell: Cell) -> Violations:
     """Those that no listed GPU accounts for."""
     of_gpus = {archs.target(cell, gpu.arch) or gpu.arch for gpu in map(find_gpu, cell.gpus)}
     for arch in (arch for arch in cell.archs if arch not in of_gpus):
         label, instead = f"architecture {arch}", archs.target(cell, arch)
         if instead is None:
-            yield Finding("refuse", "arch", _why_no_target(cell, arch, label))
+            yield RuleViolation("refuse", "arch", _why_no_target(cell, arch, label))
         elif instead != arch:
-            yield Finding("refuse", "arch", f"{_rejecter(cell, arch)} does not take {label}; use {instead}")
+            yield RuleViolation("refuse", "arch", f"{_rejecter(cell, arch)} does not take {label}; use {instead}")
         yield from _framework_code(cell, arch, label, "arch")
 
 
@@ -223,21 +225,21 @@ def _why_no_target(cell: Cell, arch: str, label: str) -> str:
     return f"{_rejecter(cell, arch)} cannot compile for {label}"
 
 
-def _framework_code(cell: Cell, arch: str, label: str, rule: str) -> Findings:
+def _framework_code(cell: Cell, arch: str, label: str, rule: str) -> Violations:
     service, build = archs.framework_serves(cell, arch), build_of(cell)
     if service == "native" or build is None:
         return
     subject = f"{_named(cell)} for CUDA {cell.cuda}"
     if service is None:
         has = ", ".join(build.archs) if build.archs else f"{build.max_arch} and older"
-        yield Finding("refuse", rule, f"{subject} has no code for {label}, only for {has}")
+        yield RuleViolation("refuse", rule, f"{subject} has no code for {label}, only for {has}")
     elif archs.target(cell, arch):
         driver = toolkit_driver(cell.cuda)
         message = f"{subject} has only PTX for {label}: the first run is slow, and needs driver {driver} or newer"
-        yield Finding("warn", "ptx", message)
+        yield RuleViolation("warn", "ptx", message)
 
 
-def _bad_pairs(cell: Cell) -> Findings:
+def _bad_pairs(cell: Cell) -> Violations:
     for hit in hits(cell):
         if hit.pair.effect in ("refuse", "warn"):
-            yield Finding("refuse" if hit.pair.effect == "refuse" else "warn", hit.pair.id, hit.message)
+            yield RuleViolation("refuse" if hit.pair.effect == "refuse" else "warn", hit.pair.id, hit.message)

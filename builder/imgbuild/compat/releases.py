@@ -31,7 +31,7 @@ class Toolkit:
 
 
 @dataclass(frozen=True)
-class Build:
+class PublishedBuild:
     cuda: str
     source: FrameworkSource
     confirmed: bool  # that it was published
@@ -63,7 +63,7 @@ class Release:
     min_gcc: int
     glibc: str | None
     accepts: tuple[str, ...] | None  # what its extension builder takes as an architecture; None: anything
-    builds: tuple[Build, ...]
+    builds: tuple[PublishedBuild, ...]
 
 
 @cache
@@ -97,7 +97,7 @@ def is_newer(version: str, name: FrameworkName | None) -> bool:
 
 
 @cache
-def builds(cuda: str, framework: Framework) -> tuple[Build, ...]:
+def builds(cuda: str, framework: Framework) -> tuple[PublishedBuild, ...]:
     """The builds of this pair, the preferred one first. Past the end of the data, a presumed one."""
     row = release(framework)
     if is_newer(framework.version, framework.name):
@@ -111,7 +111,7 @@ def builds(cuda: str, framework: Framework) -> tuple[Build, ...]:
     return tuple(build for build in row.builds if build.cuda == cuda)
 
 
-def _presumed_release(cuda: str, framework: Framework, row: Release) -> Build:
+def _presumed_release(cuda: str, framework: Framework, row: Release) -> PublishedBuild:
     model = [build for build in row.builds if build.source == "pypi"][-1]
     name = model.packages[0][0].replace(model.cuda.replace(".", ""), cuda.replace(".", ""))
     packages = ((name, framework.version), *((companion, "") for companion, _ in model.packages[1:]))
@@ -146,8 +146,8 @@ def _release(name: FrameworkName, row: Row) -> Release:
     )
 
 
-def _build(name: FrameworkName, line: Row, cuda: str) -> Build:
-    return Build(
+def _build(name: FrameworkName, line: Row, cuda: str) -> PublishedBuild:
+    return PublishedBuild(
         cuda=cuda,
         source=line["source"],
         confirmed=line["source"] == "pypi" or verified(name, line, "cuda"),

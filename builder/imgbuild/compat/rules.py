@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 
 from imgbuild.cell import Cell
-from imgbuild.compat.findings import Finding, findings
+from imgbuild.compat.findings import RuleViolation, findings
 from imgbuild.compat.nearest import nearest
 from imgbuild.errors import BadInput
 
@@ -53,7 +53,7 @@ def refusal(cell: Cell, verdict: Verdict) -> BadInput:
     return BadInput(f"{place}{cell.id} cannot work", *(p.message for p in verdict.problems), *advice)
 
 
-def _problem(finding: Finding, allow_unknown: bool) -> Problem:
+def _problem(finding: RuleViolation, allow_unknown: bool) -> Problem:
     if finding.level != "unknown":
         return Problem(finding.rule, finding.message)
     then = "trying it with the newest known facts" if allow_unknown else "--allow-unknown tries it all the same"

@@ -7,7 +7,8 @@ from imgbuild.cell import Cell, Pairs
 from imgbuild.compat.bad_pairs import Effect, hits
 from imgbuild.compat.bases import describe
 from imgbuild.compat.builds import build_of
-from imgbuild.compat.releases import Build, FrameworkSource, NvccSource, release, toolkit
+from imgbuild.compat.frameworks import frameworks
+from imgbuild.compat.releases import FrameworkSource, NvccSource, PublishedBuild, release, toolkit
 from imgbuild.compat.tables import table
 
 ASSUMED_GLIBC = "2.28"
@@ -16,7 +17,7 @@ LibrarySource = Literal["wheels", "conda", "base"]
 
 
 @dataclass(frozen=True)
-class Sources:
+class Origins:
     nvcc: NvccSource
     framework: FrameworkSource | None
     libraries: LibrarySource
@@ -35,12 +36,12 @@ def torch_index_root() -> str:
     return str(table("torch")["index"])
 
 
-def sources(cell: Cell) -> Sources:
+def sources(cell: Cell) -> Origins:
     base, build = describe(cell.base), build_of(cell)
     nvcc = "base" if base.flavour == "devel" else toolkit(cell.nvcc).nvcc
     libraries = _libraries(cell, build, nvcc)
-    needs = table(cell.framework.name) if cell.framework else {}
-    return Sources(
+    spec = frameworks()[cell.framework.name] if cell.framework else None
+    return Origins(
         nvcc=nvcc,
         framework=build.source if build else None,
         libraries=libraries,
@@ -50,12 +51,12 @@ def sources(cell: Cell) -> Sources:
         conda_specs=_conda_specs(cell, build) if build and build.source == "conda" else (),
         pins=_cures(cell, "pin"),
         cudnn=_cudnn(cell, build, libraries),
-        apt=tuple(needs.get("apt", ())),
-        env=tuple(needs.get("env", {}).items()),
+        apt=tuple(spec.apt) if spec else (),
+        env=tuple(spec.env.items()) if spec else (),
     )
 
 
-def _libraries(cell: Cell, build: Build | None, nvcc: NvccSource) -> LibrarySource:
+def _libraries(cell: Cell, build: PublishedBuild | None, nvcc: NvccSource) -> LibrarySource:
     if build and build.source == "conda":
         return "conda"
     if nvcc == "base":
@@ -63,14 +64,14 @@ def _libraries(cell: Cell, build: Build | None, nvcc: NvccSource) -> LibrarySour
     return "wheels" if cell.torch and build and not build.bundled else toolkit(cell.cuda).libraries
 
 
-def _cudnn(cell: Cell, build: Build | None, libraries: LibrarySource) -> str:
+def _cudnn(cell: Cell, build: PublishedBuild | None, libraries: LibrarySource) -> str:
     # A second-hand version could contradict the wheel's own pin. A bundled build has none, and needs headers.
     if build and "." in build.cudnn and (build.cudnn_verified or (build.bundled and libraries == "wheels")):
         return build.cudnn
     return cell.cudnn
 
 
-def _requirements(cell: Cell, build: Build | None) -> tuple[str, ...]:
+def _requirements(cell: Cell, build: PublishedBuild | None) -> tuple[str, ...]:
     if cell.framework is None or build is None or build.source == "conda":
         return ()
     row = release(cell.framework)
@@ -82,7 +83,7 @@ def _requirements(cell: Cell, build: Build | None) -> tuple[str, ...]:
     )
 
 
-def _conda_specs(cell: Cell, build: Build) -> tuple[str, ...]:
+def _conda_specs(cell: Cell, build: PublishedBuild) -> tuple[str, ...]:
     variant = f"cuda{cell.cuda.replace('.', '')}*"
     return (*(f"{name} {version} {variant}" for name, version in build.packages), *_cures(cell, "conda-pin"))
 

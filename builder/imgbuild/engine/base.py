@@ -8,7 +8,7 @@ from imgbuild.cell import DEFAULT_BASE
 from imgbuild.engine import images
 from imgbuild.engine.bootstrap import bootstrap
 from imgbuild.engine.connect import PLATFORM, Engine
-from imgbuild.engine.turns import turn
+from imgbuild.engine.file_locks import exclusive
 from imgbuild.errors import Unavailable
 from imgbuild.files import cache_dir
 from imgbuild.settings import PullPolicy
@@ -59,7 +59,7 @@ def _pull(engine: Engine, reference: str, notify: Callable[[str], None]) -> None
 
 def _bootstrapped(engine: Engine, why: str, notify: Callable[[str], None], mirror: str | None) -> str:
     folder = cache_dir() / "base"
-    with turn(folder / "bootstrap.lock", lambda: notify("waiting for another imgbuild's base image")):
+    with exclusive(folder / "bootstrap.lock", lambda: notify("waiting for another imgbuild's base image")):
         if images.find(engine, BOOTSTRAPPED):
             notify(f"using {BOOTSTRAPPED}, bootstrapped from Debian's packages, for {DEFAULT_BASE} ({why})")
             return BOOTSTRAPPED

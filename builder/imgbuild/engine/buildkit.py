@@ -14,7 +14,7 @@ from typing import IO, Any
 
 from imgbuild.engine.connect import PLATFORM, Engine, connect_to
 from imgbuild.engine.failures import engine_lost, translated
-from imgbuild.engine.trace import Event, Step, TextTrace, from_buildx, from_protobuf
+from imgbuild.engine.trace import Event, StepEvent, TextTrace, from_buildx, from_protobuf
 from imgbuild.errors import Failed, ImgbuildError, Unavailable
 from imgbuild.redaction import redact
 
@@ -28,7 +28,7 @@ class BuildFailed(Failed):
 
 
 @dataclass(frozen=True)
-class Build:
+class BuildJob:
     context: IO[bytes]  # a GNU-format tar: the engine takes a pax one for the Dockerfile itself
     arguments: Mapping[str, str] = field(default_factory=dict)
     no_cache: bool = False
@@ -36,9 +36,9 @@ class Build:
     beside_others: bool = False  # this process runs other builds, which may share its layers
 
 
-def build(engine: Engine, job: Build, on_event: OnEvent, cancel: threading.Event) -> str:
+def build(engine: Engine, job: BuildJob, on_event: OnEvent, cancel: threading.Event) -> str:
     """The id of the new image, which has no tag. Its base must be on the engine."""
-    run: Callable[[Engine, Build, OnEvent, threading.Event], str] = _through_api
+    run: Callable[[Engine, BuildJob, OnEvent, threading.Event], str] = _through_api
     if engine.containerd_store and engine.release < (27, 5):
         run = _through_buildx
     elif job.beside_others and not engine.podman and engine.release < (26, 0):
@@ -51,14 +51,14 @@ def build(engine: Engine, job: Build, on_event: OnEvent, cancel: threading.Event
         raise
 
 
-def _exporting_in_turn(engine: Engine, job: Build, on_event: OnEvent, cancel: threading.Event) -> str:
+def _exporting_in_turn(engine: Engine, job: BuildJob, on_event: OnEvent, cancel: threading.Event) -> str:
     """Where two exports meet on a layer, these engines never free it (CVE-2024-36621).
 
     So the steps run with no export, and a second build, which waits its turn, takes them from the cache.
     """
 
     def tell_the_rest(event: Event) -> None:
-        if not isinstance(event, Step) or event.name.startswith("exporting") or event.state == "failed":
+        if not isinstance(event, StepEvent) or event.name.startswith("exporting") or event.state == "failed":
             on_event(event)
 
     _through_api(engine, job, on_event, cancel, export=False)
@@ -67,7 +67,7 @@ def _exporting_in_turn(engine: Engine, job: Build, on_event: OnEvent, cancel: th
         return _through_api(engine, replace(job, no_cache=False), tell_the_rest, cancel)
 
 
-def _through_api(engine: Engine, job: Build, on_event: OnEvent, cancel: threading.Event, export: bool = True) -> str:
+def _through_api(engine: Engine, job: BuildJob, on_event: OnEvent, cancel: threading.Event, export: bool = True) -> str:
     api, build_id, image, text = engine.new_api(None), uuid.uuid4().hex, "", TextTrace()
     # docker-py knows nothing of BuildKit, but sends a session's parameters with every request.
     api.params = {"layers": "true"} if engine.podman else {"version": "2", "buildid": build_id}
@@ -109,7 +109,7 @@ def _through_api(engine: Engine, job: Build, on_event: OnEvent, cancel: threadin
     return image
 
 
-def _through_buildx(engine: Engine, job: Build, on_event: OnEvent, cancel: threading.Event) -> str:
+def _through_buildx(engine: Engine, job: BuildJob, on_event: OnEvent, cancel: threading.Event) -> str:
     with tempfile.TemporaryDirectory(prefix="imgbuild-") as folder:
         metadata = Path(folder, "metadata.json")
         # Otherwise buildx, and so the build, would go on after a SIGKILL of this process.

@@ -14,10 +14,10 @@ from typing import Any
 from docker.errors import APIError, NotFound
 
 from imgbuild.engine import archives, terminal, workspace
+from imgbuild.engine.cleanup import temporary_container
 from imgbuild.engine.connect import Engine
 from imgbuild.engine.failures import cause, translated
 from imgbuild.engine.gpus import gpu_access, host_settings
-from imgbuild.engine.leftovers import temporary_container
 from imgbuild.engine.streams import STDERR, STDOUT, Streams
 from imgbuild.errors import BadInput, Failed
 

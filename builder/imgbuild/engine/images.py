@@ -15,9 +15,9 @@ from typing import Any
 from docker.errors import APIError, NotFound
 from docker.utils import parse_repository_tag
 
+from imgbuild.engine.cleanup import temporary_container
 from imgbuild.engine.connect import PLATFORM, Engine
 from imgbuild.engine.failures import cause, refusal, translated
-from imgbuild.engine.leftovers import temporary_container
 from imgbuild.errors import BadInput, Failed, ImgbuildError
 from imgbuild.redaction import redact
 

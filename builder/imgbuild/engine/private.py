@@ -12,10 +12,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from imgbuild.engine import endpoints, host
+from imgbuild.engine import endpoints, processes
 from imgbuild.engine.connect import PRIVATE_LABEL, Engine, NoAnswer, connect_to
+from imgbuild.engine.file_locks import exclusive
 from imgbuild.engine.root import run_as_root
-from imgbuild.engine.turns import turn
 from imgbuild.errors import BadInput, Failed, Unavailable
 from imgbuild.files import write_atomically
 from imgbuild.redaction import redact
@@ -53,7 +53,7 @@ class PrivateEngine:
         if engine := self._answering():
             return engine
         dockerd = find_dockerd()
-        with turn(self.folder / "lock", lambda: notify("waiting for another imgbuild to start the engine")):
+        with exclusive(self.folder / "lock", lambda: notify("waiting for another imgbuild to start the engine")):
             if not self.daemons():
                 notify(f"starting a private Docker engine in {self.folder}")
                 self._start(dockerd)
@@ -69,7 +69,7 @@ class PrivateEngine:
         """Stops the engine and its containers, and keeps its images. False if nothing of it was there."""
         if not self.run_folder.exists() and not self.processes():
             return False
-        with turn(self.folder / "lock", lambda: notify("waiting for another imgbuild to start the engine")):
+        with exclusive(self.folder / "lock", lambda: notify("waiting for another imgbuild to start the engine")):
             if daemons := self.daemons():
                 self._signal("TERM", daemons)
                 _wait_until(lambda: not self.daemons(), STOP_SECONDS)
@@ -79,18 +79,18 @@ class PrivateEngine:
     def daemons(self) -> list[int]:
         """By their command lines: a pid file outlives a killed engine, and its pid is used again."""
         flag = f"--exec-root={self.run_folder / 'exec'}"
-        return [process.pid for process in host.processes() if flag in process.arguments]
+        return [process.pid for process in processes.processes() if flag in process.arguments]
 
     def processes(self) -> list[int]:
         """dockerd, containerd, the shims, and the containers below them."""
-        namespace, everything = self.run_folder.name, host.processes()
+        namespace, everything = self.run_folder.name, processes.processes()
         helpers = [
             process.pid
             for process in everything
             if os.path.basename(process.arguments[0]).startswith("containerd")
             and any(word == namespace or f"{self.run_folder}/" in word for word in process.arguments)
         ]
-        return host.with_descendants([*self.daemons(), *helpers], everything)
+        return processes.with_descendants([*self.daemons(), *helpers], everything)
 
     def _answering(self) -> Engine | None:
         try:
@@ -191,7 +191,7 @@ class PrivateEngine:
             self._signal("KILL", left)
             if not _wait_until(lambda: not self.processes(), STOP_SECONDS):
                 raise Failed(f"the private engine's processes do not end: {self.processes()}")
-        mounts = host.mounts_below(self.folder / "data") + host.mounts_below(self.run_folder)
+        mounts = processes.mounts_below(self.folder / "data") + processes.mounts_below(self.run_folder)
         steps = [["umount", "--lazy", str(mount)] for mount in mounts]
         if _has_interface(self._bridge):
             steps.append(["ip", "link", "delete", self._bridge])

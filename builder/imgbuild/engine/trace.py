@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 
 @dataclass(frozen=True)
-class Step:
+class StepEvent:
     key: str
     name: str
     state: Literal["running", "done", "cached", "failed"]
@@ -21,7 +21,7 @@ class Output:
     data: bytes
 
 
-Event = Step | Output
+Event = StepEvent | Output
 
 
 def from_protobuf(encoded: str) -> Iterator[Event]:
@@ -54,26 +54,26 @@ class TextTrace:
         if found := re.match(r"(?:\[\d+/\d+\] )?STEP \d+/\d+: .*", text):
             yield from self.end()
             self._name = found[0]
-            yield Step(self._name, self._name, "running")
+            yield StepEvent(self._name, self._name, "running")
         elif text.startswith("--> Using cache"):
-            yield Step(self._name, self._name, "cached")
+            yield StepEvent(self._name, self._name, "cached")
             self._name = ""
         elif self._name:
             yield Output(self._name, text.encode())
 
     def end(self, error: str = "") -> Iterator[Event]:
         if self._name:
-            yield Step(self._name, self._name, "failed" if error else "done", error)
+            yield StepEvent(self._name, self._name, "failed" if error else "done", error)
         self._name = ""
 
 
-def _step(key: str, name: str, error: str, *, cached: bool, started: bool, completed: bool) -> Iterator[Step]:
+def _step(key: str, name: str, error: str, *, cached: bool, started: bool, completed: bool) -> Iterator[StepEvent]:
     if error:
-        yield Step(key, name, "failed", error)
+        yield StepEvent(key, name, "failed", error)
     elif cached or completed:
-        yield Step(key, name, "cached" if cached else "done")
+        yield StepEvent(key, name, "cached" if cached else "done")
     elif started:
-        yield Step(key, name, "running")
+        yield StepEvent(key, name, "running")
 
 
 def _fields(message: bytes) -> Iterator[tuple[int, bytes]]:

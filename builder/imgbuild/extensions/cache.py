@@ -8,18 +8,18 @@ from tempfile import TemporaryDirectory
 
 from imgbuild import files
 from imgbuild.errors import BadInput
-from imgbuild.extensions.fetched import Fetched, Pin
-from imgbuild.extensions.tree import list_files
+from imgbuild.extensions.fetched import Fetched, SourcePin
+from imgbuild.project.tree import list_files
 
 
-def lookup(pin: Pin) -> Fetched | None:
+def lookup(pin: SourcePin) -> Fetched | None:
     if not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", pin.pin):
         raise BadInput(f"{pin.pin!r} is neither a commit nor a sha256", "run `imgbuild lock --upgrade`")
     root = _home() / pin.pin
     return Fetched(pin, root, list_files(root)) if root.is_dir() else None
 
 
-def store(fill: Callable[[Path], Pin]) -> Fetched:
+def store(fill: Callable[[Path], SourcePin]) -> Fetched:
     """Keeps the tree that `fill` makes at the path it is given. It may use that path's parent as scratch."""
     with _scratch() as scratch:
         pin = fill(scratch / "tree")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from imgbuild.extensions.flags import ARCH_LIST, SELECTIVE, Flag, Setting, cmake_archs, settings_in
-from imgbuild.extensions.tree import read_text
+from imgbuild.project.tree import read_text
 
 _TOKEN = re.compile(r'#\[(=*)\[.*?\]\1\]|#[^\n]*|"(?:\\.|[^"\\])*"|[()]|[^\s()#"]+', re.S)
 _OTHER_SYSTEM = re.compile(r"(MSVC|WIN32|APPLE|MINGW|ANDROID)( AND .*)?")

@@ -6,14 +6,16 @@ from pathlib import Path
 from imgbuild.cell import Extension
 from imgbuild.errors import BadInput, Failed
 from imgbuild.extensions import folder, git, pypi, wheel
-from imgbuild.extensions.fetched import Fetched, Pin
+from imgbuild.extensions.fetched import Fetched, SourcePin
 from imgbuild.redaction import public_url
 from imgbuild.settings import Settings
 
-__all__ = ["Fetched", "Pin", "content_pin", "fetch", "project_folder", "public_location"]
+__all__ = ["Fetched", "SourcePin", "content_pin", "fetch", "project_folder", "public_location"]
 
 
-def fetch(extension: Extension, settings: Settings, locked: Pin | None = None, python: str | None = None) -> Fetched:
+def fetch(
+    extension: Extension, settings: Settings, locked: SourcePin | None = None, python: str | None = None
+) -> Fetched:
     """The locked sources, else the newest that fit (and that admit `python`, where the index says)."""
     if extension.kind == "pypi":
         fetched = pypi.fetch(extension, settings, locked, python)

@@ -5,13 +5,13 @@ from pathlib import Path
 
 
 @dataclass(frozen=True)
-class Pin:
+class SourcePin:
     pin: str  # a git commit, or the sha256 of an archive, a wheel or a folder's content
     version: str | None = None  # of an archive or a wheel
 
 
 @dataclass(frozen=True)
 class Fetched:
-    pin: Pin
+    pin: SourcePin
     root: Path  # the project is at root/subdirectory; never write here
     files: tuple[str, ...]  # what to send to the build: sorted, relative to root; symlinks stay symlinks

@@ -10,9 +10,9 @@ from pathlib import Path
 from imgbuild import files
 from imgbuild.cell import Extension
 from imgbuild.errors import BadInput
-from imgbuild.extensions.dockerignore import DockerIgnore
-from imgbuild.extensions.fetched import Fetched, Pin
-from imgbuild.extensions.tree import list_files, read_text, sha256
+from imgbuild.extensions.fetched import Fetched, SourcePin
+from imgbuild.project.dockerignore import DockerIgnore
+from imgbuild.project.tree import list_files, read_text, sha256
 
 _DEBRIS_FOLDER = re.compile(
     r"\.(git|hg|svn|bzr|jj|eggs|tox|nox|hypothesis|ipynb_checkpoints|(mypy|ruff|pytest)_cache)"
@@ -36,7 +36,7 @@ def read(extension: Extension) -> Fetched:
     digest = hashlib.sha256()
     for name in names:
         digest.update(os.fsencode(f"{name}\0{_fingerprint(root / name)}\0"))
-    return Fetched(Pin(digest.hexdigest()), root, names)
+    return Fetched(SourcePin(digest.hexdigest()), root, names)
 
 
 def source_files(root: Path, subdirectory: str | None = None) -> tuple[str, ...]:

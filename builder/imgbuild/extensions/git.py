@@ -9,7 +9,7 @@ from pathlib import Path
 from imgbuild.cell import Extension
 from imgbuild.errors import BadInput
 from imgbuild.extensions import cache
-from imgbuild.extensions.fetched import Fetched, Pin
+from imgbuild.extensions.fetched import Fetched, SourcePin
 from imgbuild.extensions.git_command import Git
 from imgbuild.redaction import public_url
 from imgbuild.settings import Settings
@@ -18,11 +18,11 @@ _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _ABBREVIATED = re.compile(r"[0-9a-f]{4,63}")
 
 
-def fetch(extension: Extension, settings: Settings, locked: Pin | None) -> Fetched:
+def fetch(extension: Extension, settings: Settings, locked: SourcePin | None) -> Fetched:
     url = extension.location.removeprefix("git+")
     git = Git(url, extension.mirrors, settings.ca_bundle, settings.stall_seconds)
     commit = locked.pin if locked else _resolve(git, extension.ref or "HEAD")
-    if (locked or _COMMIT.fullmatch(commit)) and (cached := cache.lookup(Pin(commit))):
+    if (locked or _COMMIT.fullmatch(commit)) and (cached := cache.lookup(SourcePin(commit))):
         return cached
     hints = ("its history was rewritten since it was locked: run `imgbuild lock --upgrade`",) if locked else ()
     return cache.store(partial(_check_out, git, commit, hints))
@@ -47,7 +47,7 @@ def _resolve(git: Git, ref: str) -> str:
     raise BadInput(f"{public_url(git.url)} has no {missing}", *hints)
 
 
-def _check_out(git: Git, commit: str, hints: tuple[str, ...], tree: Path) -> Pin:
+def _check_out(git: Git, commit: str, hints: tuple[str, ...], tree: Path) -> SourcePin:
     tree.mkdir()
     git.run(tree, "init", "--quiet", "--template=", *(["--object-format=sha256"] if len(commit) == 64 else []))
     # Relative submodule URLs are resolved against this.
@@ -63,7 +63,7 @@ def _check_out(git: Git, commit: str, hints: tuple[str, ...], tree: Path) -> Pin
     shutil.rmtree(tree / ".git")
     for pointer in list(tree.rglob(".git")):
         pointer.unlink()
-    return Pin(commit)
+    return SourcePin(commit)
 
 
 def _fetch_commit(git: Git, commit: str, tree: Path) -> None:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from imgbuild.extensions.finding import Finding
-from imgbuild.extensions.tree import read_text
+from imgbuild.extensions.warning import SourceWarning
+from imgbuild.project.tree import read_text
 
 SOURCES = (".c", ".cc", ".cpp", ".cxx", ".cu", ".h", ".hh", ".hpp", ".cuh")
 _REMOVED_IN = Version("1.11")
@@ -26,7 +26,7 @@ _DIRECTIVE = re.compile(r"\s*#\s*(\w+)(.*)")
 _SELECTIVE = re.compile(r"VERSION|TORCH|PARROTS|THC|__has_include|^\s*0\s*$")
 
 
-def removed_headers(folder: Path, names: list[str], own: set[str], torch: str) -> Iterator[Finding]:
+def removed_headers(folder: Path, names: list[str], own: set[str], torch: str) -> Iterator[SourceWarning]:
     """`own` are the base names of the project's files: it may carry a copy of a header."""
     if Version(torch) < _REMOVED_IN:
         return
@@ -35,7 +35,7 @@ def removed_headers(folder: Path, names: list[str], own: set[str], torch: str) -
         for line, header in _includes(text) if _INCLUDE.search(text) else ():
             base = header.rpartition("/")[2]
             if f"THC/{base}" not in _KEPT and base not in own:
-                yield Finding(name, line, "thc", f"includes {header}, which torch {torch} no longer has", _FIX)
+                yield SourceWarning(name, line, "thc", f"includes {header}, which torch {torch} no longer has", _FIX)
 
 
 def _includes(text: str) -> Iterator[tuple[int, str]]:

@@ -14,9 +14,9 @@ from imgbuild.decoding import parse_toml
 from imgbuild.errors import BadInput
 from imgbuild.extensions import wheel
 from imgbuild.extensions.fetch import Fetched, project_folder
-from imgbuild.extensions.requirements import is_requirement, read_requirements, without_comment
-from imgbuild.extensions.setup_py import read_setup
-from imgbuild.extensions.tree import read_text
+from imgbuild.project.plain_requirements import is_requirement, read_requirements, without_comment
+from imgbuild.project.setup_py import read_setup
+from imgbuild.project.tree import read_text
 from imgbuild.redaction import public_url
 
 _NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?")

@@ -23,9 +23,9 @@ from requests.adapters import HTTPAdapter, Retry
 from imgbuild.cell import Extension
 from imgbuild.errors import BadInput, Failed, Unavailable
 from imgbuild.extensions import archive, cache
-from imgbuild.extensions.fetched import Fetched, Pin
-from imgbuild.extensions.tree import sha256
+from imgbuild.extensions.fetched import Fetched, SourcePin
 from imgbuild.network import login_for, root_cause
+from imgbuild.project.tree import sha256
 from imgbuild.redaction import public_url, scrub
 from imgbuild.settings import Settings
 
@@ -33,14 +33,14 @@ _RETRY = Retry(total=2, read=0, backoff_factor=0.2, status_forcelist=(502, 503, 
 _Releases = list[tuple[Version, DistributionPackage]]
 
 
-def fetch(extension: Extension, settings: Settings, locked: Pin | None, python: str | None) -> Fetched:
+def fetch(extension: Extension, settings: Settings, locked: SourcePin | None, python: str | None) -> Fetched:
     if locked and (cached := cache.lookup(locked)):
         return cached
     requirement = _requirement(extension)
     releases = _releases(requirement.name, settings)
     package = _locked(releases, requirement, locked) if locked else _newest(releases, requirement, python)
     expected = locked.pin if locked else package.digests.get("sha256", "").lower()
-    if expected and (cached := cache.lookup(Pin(expected, package.version))):
+    if expected and (cached := cache.lookup(SourcePin(expected, package.version))):
         return cached
     return cache.store(partial(_download, package, expected, "the lock" if locked else "the index", settings))
 
@@ -103,7 +103,7 @@ def _admits(package: DistributionPackage, python: str | None) -> bool:
     return python is None or needs.contains(python) or needs.contains(f"{python}.99")
 
 
-def _locked(releases: _Releases, requirement: Requirement, locked: Pin) -> DistributionPackage:
+def _locked(releases: _Releases, requirement: Requirement, locked: SourcePin) -> DistributionPackage:
     """By hash, else by version, as some mirrors list no hashes. A yanked release still serves its locks."""
     archives = [package for _, package in releases if package.package_type == "sdist"]
     by_hash = [package for package in archives if package.digests.get("sha256") == locked.pin]
@@ -116,7 +116,7 @@ def _locked(releases: _Releases, requirement: Requirement, locked: Pin) -> Distr
     )
 
 
-def _download(package: DistributionPackage, expected: str, witness: str, settings: Settings, tree: Path) -> Pin:
+def _download(package: DistributionPackage, expected: str, witness: str, settings: Settings, tree: Path) -> SourcePin:
     path = tree.with_name("archive")
     with _get(package.url, settings, {"Accept-Encoding": "identity"}) as response, path.open("wb") as file:
         file.writelines(response.iter_content(1 << 20))
@@ -128,7 +128,7 @@ def _download(package: DistributionPackage, expected: str, witness: str, setting
             f"received sha256 {actual}",
         )
     archive.unpack(path, package.filename, tree)
-    return Pin(actual, package.version)
+    return SourcePin(actual, package.version)
 
 
 @contextmanager

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from imgbuild.errors import BadInput
 from imgbuild.extensions.flags import ARCH_LIST, SELECTIVE, Flag, Kind, settings_in
-from imgbuild.extensions.python_syntax import called, holds_in_image, parse
-from imgbuild.extensions.tree import read_text
+from imgbuild.project.python_syntax import called, holds_in_image, parse
+from imgbuild.project.tree import read_text
 
 # Text given to these is shown, searched for, or only a fallback: it does not reach a compiler.
 _NOT_FLAGS = re.compile(r"print|warn(ing)?|info|debug|error|add_argument|remove|(starts|ends)with|getenv|get|search")

@@ -10,15 +10,15 @@ from imgbuild.cell import Cell
 from imgbuild.compat import catalog
 from imgbuild.compat.archs import ascending, runs
 from imgbuild.extensions.cmake_flags import cmake_flags
-from imgbuild.extensions.finding import Finding
 from imgbuild.extensions.flags import ARCH_LIST, Flag, standard
 from imgbuild.extensions.folder import source_files
 from imgbuild.extensions.headers import SOURCES, removed_headers
 from imgbuild.extensions.python_flags import plain_flags, python_flags
 from imgbuild.extensions.submodules import empty_submodules
-from imgbuild.extensions.tree import read_text
+from imgbuild.extensions.warning import SourceWarning
+from imgbuild.project.tree import read_text
 
-__all__ = ["Finding", "scan"]
+__all__ = ["SourceWarning", "scan"]
 
 _LARGEST = 1 << 20  # bytes; a larger file is generated
 _NOT_BUILT = re.compile(
@@ -29,7 +29,7 @@ _NOT_BUILT = re.compile(
 _OR_FIX_FLAGS = "or set `fix_flags: true`"
 
 
-def scan(folder: Path, cell: Cell, root: Path | None = None) -> tuple[Finding, ...]:
+def scan(folder: Path, cell: Cell, root: Path | None = None) -> tuple[SourceWarning, ...]:
     """In order of file and line. `folder` has the setup.py; give `root` too if that is a subdirectory."""
     everything = source_files(folder)
     names = [name for name in everything if _is_read(name) and _is_small_file(folder / name)]
@@ -92,16 +92,16 @@ def _spelled(archs: Iterable[str]) -> str:
     return ", ".join(f"sm_{arch.replace('.', '')}" for arch in ascending(archs))
 
 
-def _rejected(flags: list[Flag], cell: Cell) -> Iterator[Finding]:
+def _rejected(flags: list[Flag], cell: Cell) -> Iterator[SourceWarning]:
     known = catalog.nvcc_archs(cell.nvcc)
     unknown = [f for f in flags if f.kind in ("native", "ptx", "virtual") and not f.guarded and f.value not in known]
     for file in {flag.file for flag in unknown}:
         here = [flag for flag in unknown if flag.file == file]
         message = f"nvcc {cell.nvcc} rejects {_spelled(flag.value for flag in here)}"
-        yield Finding(file, here[0].line, "arch-rejected", message, _right_archs(here[0], cell))
+        yield SourceWarning(file, here[0].line, "arch-rejected", message, _right_archs(here[0], cell))
 
 
-def _missing(flags: list[Flag], cell: Cell) -> Iterator[Finding]:
+def _missing(flags: list[Flag], cell: Cell) -> Iterator[SourceWarning]:
     listed = [flag for flag in flags if flag.kind in ("native", "ptx", "detected")]
     if not listed or any(flag.kind == "computed" for flag in flags):
         return
@@ -110,22 +110,22 @@ def _missing(flags: list[Flag], cell: Cell) -> Iterator[Finding]:
         first, named = listed[0], _spelled(flag.value for flag in listed if flag.value)
         cause = f"the architectures are fixed at {named}" if named else "`native` finds no GPU during the build"
         message = f"{cause}, which leaves no native code for {_spelled(missed)}"
-        yield Finding(first.file, first.line, "arch-missing", message, _right_archs(first, cell))
+        yield SourceWarning(first.file, first.line, "arch-missing", message, _right_archs(first, cell))
 
 
-def _overwritten(flags: list[Flag], cell: Cell) -> Iterator[Finding]:
+def _overwritten(flags: list[Flag], cell: Cell) -> Iterator[SourceWarning]:
     message = f'overwrites {ARCH_LIST}, which the image sets to "{";".join(cell.archs)}+PTX"'
     for flag in flags:
         if flag.kind == "overwrite":
             fix = f"remove the line, or set the variable only where it is unset, {_OR_FIX_FLAGS}"
-            yield Finding(flag.file, flag.line, "arch-list-overwritten", message, fix)
+            yield SourceWarning(flag.file, flag.line, "arch-list-overwritten", message, fix)
 
 
-def _old_standards(flags: list[Flag], cell: Cell) -> Iterator[Finding]:
+def _old_standards(flags: list[Flag], cell: Cell) -> Iterator[SourceWarning]:
     needed = catalog.cxx_standard(cell)
     standards = [flag for flag in flags if flag.kind == "std"]
     choosing = {flag.file for flag in standards if standard(flag) >= needed and flag.guarded}
     for flag in standards:
         if standard(flag) < needed and flag.file not in choosing:
             message = f"{flag.value} is below the C++{needed} that torch {cell.torch} needs"
-            yield Finding(flag.file, flag.line, "std", message, f"use {flag.value[:-2]}{needed}, {_OR_FIX_FLAGS}")
+            yield SourceWarning(flag.file, flag.line, "std", message, f"use {flag.value[:-2]}{needed}, {_OR_FIX_FLAGS}")

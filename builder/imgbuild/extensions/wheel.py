@@ -8,9 +8,9 @@ from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
 from imgbuild.cell import Extension
 from imgbuild.errors import BadInput
-from imgbuild.extensions.fetched import Fetched, Pin
-from imgbuild.extensions.tree import sha256
+from imgbuild.extensions.fetched import Fetched, SourcePin
 from imgbuild.files import unreadable
+from imgbuild.project.tree import sha256
 
 
 def read(extension: Extension) -> Fetched:
@@ -20,7 +20,7 @@ def read(extension: Extension) -> Fetched:
         version = parse_wheel_filename(path.name)[1]
     except InvalidWheelFilename as error:
         raise BadInput(f"{path} is not named like a wheel", "pip needs NAME-VERSION-PYTHON-ABI-PLATFORM.whl") from error
-    return Fetched(Pin(sha256(path), str(version)), path.parent, (path.name,))
+    return Fetched(SourcePin(sha256(path), str(version)), path.parent, (path.name,))
 
 
 def read_metadata(path: Path) -> str:

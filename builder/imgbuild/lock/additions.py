@@ -7,7 +7,7 @@ from functools import cached_property
 
 from imgbuild.errors import BadInput
 from imgbuild.lock import nvcc
-from imgbuild.lock.core import Solver
+from imgbuild.lock.core import CoreSolver
 from imgbuild.lock.model import LockedExtension, Package
 from imgbuild.lock.names import (
     COMPANIONS,
@@ -27,7 +27,7 @@ _SUFFIXES = {"11": "-cu11", "12": "-cu12", "13": ""}
 
 @dataclass(frozen=True)
 class Additions:
-    solver: Solver
+    solver: CoreSolver
     core: list[Package]
     needs: Sequence[Needs]
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from packaging.requirements import Requirement
 
 from imgbuild.cell import Cell
-from imgbuild.compat.sources import Sources
+from imgbuild.compat.sources import Origins
 from imgbuild.lock import conda, nvcc
 from imgbuild.lock.model import Package
 from imgbuild.lock.names import (
@@ -18,7 +18,7 @@ from imgbuild.lock.names import (
     python_versions,
     requirement_name,
 )
-from imgbuild.lock.wheels import Resolver
+from imgbuild.lock.wheels import WheelResolver
 
 # CMake 4 refuses projects that ask for a version below 3.5, as many extensions do. Many a setup.py also needs
 # pkg_resources or `setup.py install`, which setuptools drops from 80 on.
@@ -28,10 +28,10 @@ _WHEEL_LAYERS = {"cudnn": "cudnn", "nccl": "nccl", "nvshmem": "nccl", "cusparsel
 
 
 @dataclass(frozen=True)
-class Solver:
+class CoreSolver:
     cell: Cell
-    sources: Sources
-    resolver: Resolver
+    sources: Origins
+    resolver: WheelResolver
     preferred: tuple[Package, ...] = ()
     # The versions that the user's additions need, by PyPI's names. They outrank the build tools' bounds.
     moved: Mapping[str, str] = field(default_factory=dict)

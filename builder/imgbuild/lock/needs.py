@@ -7,7 +7,7 @@ from packaging.utils import canonicalize_name
 
 from imgbuild.cell import Cell, Extension
 from imgbuild.errors import BadInput
-from imgbuild.extensions.fetch import Pin, fetch
+from imgbuild.extensions.fetch import SourcePin, fetch
 from imgbuild.extensions.metadata import declared
 from imgbuild.lock.inputs import compiled, extension_inputs, is_local
 from imgbuild.lock.mirrors import with_mirrors
@@ -18,7 +18,7 @@ from imgbuild.settings import Settings
 @dataclass(frozen=True)
 class Needs:
     extension: Extension
-    pin: Pin
+    pin: SourcePin
     distribution: str
     to_build: tuple[str, ...]
     to_run: tuple[str, ...]
@@ -42,13 +42,13 @@ def read_needs(cell: Cell, settings: Settings, earlier: Lock | None) -> list[Nee
     ]
 
 
-def _kept_pin(extension: Extension, earlier: Lock | None) -> Pin | None:
+def _kept_pin(extension: Extension, earlier: Lock | None) -> SourcePin | None:
     recorded = earlier.inputs.get("extensions") if earlier else None
     if not earlier or is_local(extension) or not isinstance(recorded, dict):
         return None
     if recorded.get(extension.name) != extension_inputs(extension):
         return None
-    return next((Pin(kept.pin, kept.version) for kept in earlier.extensions if kept.name == extension.name), None)
+    return next((SourcePin(kept.pin, kept.version) for kept in earlier.extensions if kept.name == extension.name), None)
 
 
 def _from_an_index(cell: Cell, extension: Extension, texts: tuple[str, ...], own: set[str]) -> tuple[str, ...]:

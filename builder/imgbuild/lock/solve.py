@@ -6,12 +6,12 @@ from imgbuild.cell import Cell
 from imgbuild.compat.sources import sources
 from imgbuild.errors import BadInput, ImgbuildError
 from imgbuild.lock.additions import Additions, Solution
-from imgbuild.lock.core import Solver
+from imgbuild.lock.core import CoreSolver
 from imgbuild.lock.inputs import inputs, same_core
 from imgbuild.lock.mirrors import find_mirrors
 from imgbuild.lock.model import CORE_LAYERS, LAYERS, Lock
 from imgbuild.lock.needs import read_needs
-from imgbuild.lock.wheels import Resolver
+from imgbuild.lock.wheels import WheelResolver
 from imgbuild.settings import Settings
 
 
@@ -25,8 +25,8 @@ def solve(cell: Cell, settings: Settings, earlier: Lock | None = None, *, upgrad
 
 def _solve(cell: Cell, settings: Settings, earlier: Lock | None, upgrade: bool) -> Lock:
     found = sources(cell)
-    resolver = Resolver(cell.python, found.glibc, find_mirrors(settings), upgrade)
-    solver = Solver(cell, found, resolver, earlier.packages if earlier else ())
+    resolver = WheelResolver(cell.python, found.glibc, find_mirrors(settings), upgrade)
+    solver = CoreSolver(cell, found, resolver, earlier.packages if earlier else ())
     needs = read_needs(cell, settings, earlier)
     kept = earlier.packages if earlier and same_core(earlier, cell) else ()
     core = [package for package in kept if package.layer in CORE_LAYERS] or solver.solve()

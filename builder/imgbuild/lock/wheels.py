@@ -35,7 +35,7 @@ _UV_GLIBCS = (17, 28, *range(31, 41))
 
 
 @dataclass(frozen=True)
-class Resolver:
+class WheelResolver:
     python: str
     glibc: str
     mirrors: Mirrors

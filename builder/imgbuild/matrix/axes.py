@@ -17,7 +17,7 @@ _TOOLS = {"cudnn": versions.cudnn, "gcc": versions.gcc, "python": versions.pytho
 KEYS = ("cuda", *FRAMEWORKS, *_TOOLS)
 
 
-class Choice(NamedTuple):
+class FrameworkValue(NamedTuple):
     """One value of a framework's key. `none` has no framework, and 2.4.1+cu121 has a CUDA version."""
 
     framework: Framework | None
@@ -36,7 +36,7 @@ class Point(NamedTuple):
 @dataclass(frozen=True)
 class Axes:
     cuda: tuple[str, ...] = ()
-    frameworks: tuple[Choice, ...] = ()
+    frameworks: tuple[FrameworkValue, ...] = ()
     tools: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     def over(self, defaults: "Axes") -> "Axes":
@@ -60,8 +60,8 @@ class Axes:
         listed = self.tools.get(tool, ())
         return listed[0] if len(listed) == 1 else None
 
-    def _choices(self) -> tuple[Choice, ...]:
-        return self.frameworks or (Choice(None),)
+    def _choices(self) -> tuple[FrameworkValue, ...]:
+        return self.frameworks or (FrameworkValue(None),)
 
     def _pairs(self) -> Iterator[tuple[str | None, Framework | None]]:
         yield from ((choice.cuda, choice.framework) for choice in self._choices() if choice.cuda)
@@ -91,16 +91,16 @@ def _listed(node: Node, key: str, reader: Callable[[str], T]) -> tuple[T, ...]:
     return tuple(dict.fromkeys(item.read(key, reader) for item in items))
 
 
-def _frameworks(fields: Mapping[str, Node]) -> tuple[Choice, ...]:
+def _frameworks(fields: Mapping[str, Node]) -> tuple[FrameworkValue, ...]:
     given = {name: _choices(fields[name], name) for name in FRAMEWORKS if name in fields}
-    real = [name for name, choices in given.items() if choices != (Choice(None),)]
+    real = [name for name, choices in given.items() if choices != (FrameworkValue(None),)]
     if len(real) > 1:
         raise fields[real[1]].error(f"both {real[0]} and {real[1]}", "a cell has one framework: write two cells")
     return given[real[0]] if real else next(iter(given.values()), ())
 
 
-def _choices(node: Node, name: FrameworkName) -> tuple[Choice, ...]:
+def _choices(node: Node, name: FrameworkName) -> tuple[FrameworkValue, ...]:
     return tuple(
-        Choice(None if version == versions.NO_FRAMEWORK else Framework(name, version), cuda)
+        FrameworkValue(None if version == versions.NO_FRAMEWORK else Framework(name, version), cuda)
         for version, cuda in _listed(node, name, versions.framework)
     )

@@ -10,13 +10,13 @@ from imgbuild.cell import Cell
 from imgbuild.engine.images import Image
 from imgbuild.errors import Failed, ImgbuildError
 from imgbuild.matrix.select import Selection
-from imgbuild.pipeline import room
-from imgbuild.pipeline.image import Session, base_for, build_image, building, open_log
-from imgbuild.pipeline.local import give_tags, local_image, stands_on, take_tags
+from imgbuild.pipeline import resources
+from imgbuild.pipeline.image import BuildSession, base_for, build_image, building, open_log
 from imgbuild.pipeline.parallel import side_by_side
 from imgbuild.pipeline.plan import Plan, plan
 from imgbuild.pipeline.progress import Log
 from imgbuild.pipeline.smoke import failure_lines, known_failure, require_gpu, run_smoke_test, standing_report
+from imgbuild.pipeline.tags import give_tags, local_image, stands_on, take_tags
 
 
 @dataclass(frozen=True)
@@ -38,10 +38,12 @@ class Outcome:
     log: Path | None = None
 
 
-def build_cells(session: Session, selection: Selection, cells: Sequence[Cell], options: Options) -> Iterator[Outcome]:
+def build_cells(
+    session: BuildSession, selection: Selection, cells: Sequence[Cell], options: Options
+) -> Iterator[Outcome]:
     """In the order in which they end. One that fails does not stop the rest."""
     require_gpu(session.engine, session.settings.gpu)
-    jobs = session.settings.jobs or room.default_jobs(session.engine)
+    jobs = session.settings.jobs or resources.default_jobs(session.engine)
     session = replace(session, side_by_side=min(jobs, len(cells)) > 1)
     if options.check_disk and len(cells) > 1:
         _warn_of_disk(session, cells)
@@ -66,7 +68,7 @@ def _timed(cell: Cell, work: Callable[[], Outcome]) -> Outcome:
     return replace(outcome, seconds=round(time.monotonic() - start, 1))
 
 
-def build_plan(session: Session, plan: Plan, options: Options) -> Outcome:
+def build_plan(session: BuildSession, plan: Plan, options: Options) -> Outcome:
     with building(session, plan):
         image, base = _current(session, plan)
         report = image and standing_report(session, plan.cell, image)
@@ -76,7 +78,7 @@ def build_plan(session: Session, plan: Plan, options: Options) -> Outcome:
             give_tags(session.engine, plan, image, tested=bool(report))
             return Outcome(plan.cell.id, "unchanged", plan.image, 0, image.size_bytes, bool(report))
         if not image and options.check_disk:
-            room.require_disk(session.engine, plan.cell, no_cache=session.no_cache)
+            resources.require_disk(session.engine, plan.cell, no_cache=session.no_cache)
         with open_log(session, plan) as log:
             try:
                 built = image or build_image(session, plan, base or base_for(session, plan), log)
@@ -86,7 +88,7 @@ def build_plan(session: Session, plan: Plan, options: Options) -> Outcome:
             return replace(outcome, status="unchanged") if image else outcome
 
 
-def _current(session: Session, plan: Plan) -> tuple[Image | None, str | None]:
+def _current(session: BuildSession, plan: Plan) -> tuple[Image | None, str | None]:
     """The image that needs no building, if there is one, and the base where it had to be looked at."""
     image = None if session.no_cache else local_image(session.engine, plan)
     if not image or session.settings.pull != "always":
@@ -95,7 +97,7 @@ def _current(session: Session, plan: Plan) -> tuple[Image | None, str | None]:
     return (image if stands_on(session.engine, image, base) else None), base
 
 
-def _test_and_tag(session: Session, plan: Plan, image: Image, options: Options, log: Log) -> Outcome:
+def _test_and_tag(session: BuildSession, plan: Plan, image: Image, options: Options, log: Log) -> Outcome:
     report = standing_report(session, plan.cell, image)
     if options.test and not report:
         report = run_smoke_test(session, plan.cell, image)
@@ -115,12 +117,12 @@ def _test_and_tag(session: Session, plan: Plan, image: Image, options: Options, 
     return Outcome(plan.cell.id, "built", plan.image, 0, image.size_bytes, bool(report), seconds, log=log.path)
 
 
-def _warn_of_disk(session: Session, cells: Sequence[Cell]) -> None:
+def _warn_of_disk(session: BuildSession, cells: Sequence[Cell]) -> None:
     free = session.engine.free_bytes()
-    needed = sum(room.disk_needed(session.engine, cell) for cell in cells)
+    needed = sum(resources.disk_needed(session.engine, cell) for cell in cells)
     if free is not None and free < needed:
         message = (
-            f"{len(cells)} cells may need up to {needed // room.GB} GB of disk, less the layers that they share,"
-            f" and {free // room.GB} GB is free; a cell that does not fit will fail before it starts"
+            f"{len(cells)} cells may need up to {needed // resources.GB} GB of disk, less the layers that they share,"
+            f" and {free // resources.GB} GB is free; a cell that does not fit will fail before it starts"
         )
         session.watcher.warning("", message)

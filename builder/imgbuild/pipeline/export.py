@@ -16,7 +16,7 @@ from imgbuild.cell import DEFAULT_BASE
 from imgbuild.engine.base import BOOTSTRAPPED, ensure_base
 from imgbuild.engine.connect import connect
 from imgbuild.errors import BadInput, Unavailable
-from imgbuild.extensions.fetch import Fetched, Pin, fetch
+from imgbuild.extensions.fetch import Fetched, SourcePin, fetch
 from imgbuild.files import cache_dir, write_atomically
 from imgbuild.lock.mirrors import Mirrors, find_mirrors, with_mirrors
 from imgbuild.matrix.select import Selection
@@ -34,7 +34,7 @@ _MTIME = 946684800
 
 def fetch_source(plan: Plan, source: Source, settings: Settings) -> Fetched:
     locked = plan.lock.extension(source.name)
-    return fetch(source.extension, with_mirrors(settings), Pin(locked.pin, locked.version))
+    return fetch(source.extension, with_mirrors(settings), SourcePin(locked.pin, locked.version))
 
 
 def gather(plan: Plan, settings: Settings, *, no_cache: bool = False) -> Files:

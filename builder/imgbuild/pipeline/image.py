@@ -10,15 +10,15 @@ from dataclasses import dataclass, field
 from imgbuild.engine import buildkit, images
 from imgbuild.engine.base import ensure_base
 from imgbuild.engine.connect import Engine
+from imgbuild.engine.file_locks import exclusive, is_taken
 from imgbuild.engine.images import Image
-from imgbuild.engine.turns import is_taken, turn
 from imgbuild.errors import BadInput, Failed, ImgbuildError, Unavailable
 from imgbuild.extensions.fetch import project_folder
 from imgbuild.files import cache_dir, data_dir
 from imgbuild.lock.mirrors import find_mirrors, proxies
 from imgbuild.pipeline.export import archive, fetch_source, gather
-from imgbuild.pipeline.mounts import with_hashes
 from imgbuild.pipeline.plan import Plan
+from imgbuild.pipeline.podman_cache import with_hashes
 from imgbuild.pipeline.progress import Log, Watcher
 from imgbuild.settings import Settings
 
@@ -38,7 +38,7 @@ _CAUSES = {
 
 
 @dataclass(frozen=True)
-class Session:
+class BuildSession:
     """What all the cells of one command share."""
 
     engine: Engine
@@ -49,13 +49,13 @@ class Session:
     side_by_side: bool = False
 
 
-def building(session: Session, plan: Plan) -> AbstractContextManager[None]:
+def building(session: BuildSession, plan: Plan) -> AbstractContextManager[None]:
     """Held from before an image is built until it has its tags."""
 
     def waiting() -> None:
         session.watcher.note(plan.cell.id, "waiting for another imgbuild that builds this cell")
 
-    return turn(cache_dir() / "builds" / f"{plan.inputs}.lock", waiting, session.cancel)
+    return exclusive(cache_dir() / "builds" / f"{plan.inputs}.lock", waiting, session.cancel)
 
 
 def any_building() -> bool:
@@ -63,14 +63,14 @@ def any_building() -> bool:
 
 
 @contextmanager
-def open_log(session: Session, plan: Plan) -> Iterator[Log]:
+def open_log(session: BuildSession, plan: Plan) -> Iterator[Log]:
     path = data_dir() / "logs" / f"{plan.cell.id}-{time.strftime('%Y%m%d-%H%M%S')}.log"
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a", encoding="utf-8") as file:
         yield Log(plan.cell.id, path, file, session.watcher)
 
 
-def base_for(session: Session, plan: Plan) -> str:
+def base_for(session: BuildSession, plan: Plan) -> str:
     def notify(message: str) -> None:
         session.watcher.note(plan.cell.id, message)
 
@@ -78,14 +78,14 @@ def base_for(session: Session, plan: Plan) -> str:
     return ensure_base(session.engine, plan.cell.base, session.settings.pull, notify, mirror)
 
 
-def build_image(session: Session, plan: Plan, base: str, log: Log) -> Image:
+def build_image(session: BuildSession, plan: Plan, base: str, log: Log) -> Image:
     """The image has no tag yet."""
     _warn_of_flags(session, plan)
     # The engine keeps these arguments out of the image's history and out of its cache keys.
     arguments = {"BASE": base, **proxies()}
     files = gather(plan, session.settings, no_cache=session.no_cache)
     with archive(with_hashes(files) if session.engine.podman else files) as context:
-        job = buildkit.Build(context, arguments, session.no_cache, _network(session), session.side_by_side)
+        job = buildkit.BuildJob(context, arguments, session.no_cache, _network(session), session.side_by_side)
         try:
             built = buildkit.build(session.engine, job, log, session.cancel)
         except buildkit.BuildFailed as error:
@@ -96,7 +96,7 @@ def build_image(session: Session, plan: Plan, base: str, log: Log) -> Image:
     raise Failed(f"{plan.cell.id}: the image was removed as soon as it was built")
 
 
-def _network(session: Session) -> str | None:
+def _network(session: BuildSession) -> str | None:
     """Behind a bridge, a mirror or proxy at localhost would be the build's own container."""
     mirrors = find_mirrors(session.settings)
     urls = [mirrors.pypi_index, mirrors.torch_index, mirrors.conda_channel, mirrors.debian_mirror]
@@ -107,7 +107,7 @@ def _network(session: Session) -> str | None:
     return "host" if on_loopback and session.engine.local else None
 
 
-def _warn_of_flags(session: Session, plan: Plan) -> None:
+def _warn_of_flags(session: BuildSession, plan: Plan) -> None:
     from imgbuild.extensions.metadata import declared
     from imgbuild.extensions.scan import scan
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-from imgbuild.engine.trace import Event, Output, Step
+from imgbuild.engine.trace import Event, Output, StepEvent
 from imgbuild.redaction import redact
 from imgbuild.smoke.report import Check
 
@@ -81,7 +81,7 @@ class Log:
         self._lines[key].append(text)
         self.write(f"{self._number(key)} {text}")
 
-    def _start(self, step: Step) -> None:
+    def _start(self, step: StepEvent) -> None:
         if step.key not in self._since:
             self._since[step.key] = time.monotonic()
             self._ended.discard(step.key)
@@ -89,7 +89,7 @@ class Log:
             if _shown(step):
                 self._watcher.started(self._cell, title(step.name))
 
-    def _finish(self, step: Step) -> None:
+    def _finish(self, step: StepEvent) -> None:
         if rest := self._partial.pop(step.key, b""):
             self._line(step.key, rest)
         seconds = time.monotonic() - self._since.pop(step.key, time.monotonic())
@@ -103,5 +103,5 @@ class Log:
             self._watcher.finished(self._cell, title(step.name), state, seconds)
 
 
-def _shown(step: Step) -> bool:
+def _shown(step: StepEvent) -> bool:
     return not re.match(r"\[internal\]|copy /context|(\[.*\] )?FROM |.*STEP \S+ (FROM|ENV|USER|LABEL|CMD)", step.name)

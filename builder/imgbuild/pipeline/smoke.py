@@ -9,9 +9,9 @@ from imgbuild.engine.gpus import gpu_access
 from imgbuild.engine.images import Image
 from imgbuild.errors import BadInput, Failed
 from imgbuild.matrix.select import Selection
-from imgbuild.pipeline.image import Session
-from imgbuild.pipeline.local import drop_untested_tag, local_image
+from imgbuild.pipeline.image import BuildSession
 from imgbuild.pipeline.plan import Plan, plan
+from imgbuild.pipeline.tags import drop_untested_tag, local_image
 from imgbuild.settings import is_local
 from imgbuild.smoke import store
 from imgbuild.smoke.report import Report
@@ -20,7 +20,7 @@ from imgbuild.smoke.run import smoke_test
 _STEP = "smoke test"
 
 
-def standing_report(session: Session, cell: Cell, image: Image) -> Report | None:
+def standing_report(session: BuildSession, cell: Cell, image: Image) -> Report | None:
     """A kept result that spares the image another test."""
     report = store.latest(image.key, cell)
     return report if report and report.satisfies(session.settings.gpu) else None
@@ -39,7 +39,7 @@ def require_gpu(engine: Engine, gpu: str) -> None:
         raise Failed(f"a GPU is required, and there is none: {access.reason}")
 
 
-def run_smoke_test(session: Session, cell: Cell, image: Image) -> Report:
+def run_smoke_test(session: BuildSession, cell: Cell, image: Image) -> Report:
     watcher = session.watcher
     watcher.started(cell.id, _STEP)
     report = smoke_test(
@@ -74,21 +74,21 @@ class Subject:
     plan: Plan | None = None  # where the image is the cell's current one
 
 
-def find_subjects(session: Session, selection: Selection, reference: str | None) -> list[Subject]:
+def find_subjects(session: BuildSession, selection: Selection, reference: str | None) -> list[Subject]:
     """All of them before any is tested, so that a missing image is told at once."""
     if reference is not None:
         return [Subject(selection.cells[0], reference, _named_image(session, reference))]
     return [_own_image(session, selection, cell) for cell in selection.cells]
 
 
-def test_subject(session: Session, subject: Subject) -> Report:
+def test_subject(session: BuildSession, subject: Subject) -> Report:
     report = run_smoke_test(session, subject.cell, subject.image)
     if report.passed and subject.plan:
         drop_untested_tag(session.engine, subject.plan)
     return report
 
 
-def _named_image(session: Session, reference: str) -> Image:
+def _named_image(session: BuildSession, reference: str) -> Image:
     policy = session.settings.pull
     wanted = policy == "always" or (policy == "missing" and not images.find(session.engine, reference))
     if wanted and not is_local(reference):
@@ -99,7 +99,7 @@ def _named_image(session: Session, reference: str) -> Image:
     raise BadInput(f"the engine has no image {reference}", "pull or load it first")
 
 
-def _own_image(session: Session, selection: Selection, cell: Cell) -> Subject:
+def _own_image(session: BuildSession, selection: Selection, cell: Cell) -> Subject:
     planned = plan(selection, cell, notify=lambda message: session.watcher.note(cell.id, message))
     if image := local_image(session.engine, planned):
         return Subject(cell, planned.image if planned.image in image.tags else image.tags[0], image, planned)

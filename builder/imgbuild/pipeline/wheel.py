@@ -16,9 +16,9 @@ from imgbuild.files import write_atomically
 from imgbuild.lock.solve import solve
 from imgbuild.lock.store import lock_for
 from imgbuild.matrix.select import Selection
-from imgbuild.pipeline.image import Session, base_for, build_image, building, open_log
+from imgbuild.pipeline.image import BuildSession, base_for, build_image, building, open_log
 from imgbuild.pipeline.plan import Plan, plan_locked
-from imgbuild.pipeline.room import require_disk
+from imgbuild.pipeline.resources import require_disk
 from imgbuild.pipeline.smoke import failure_lines
 from imgbuild.smoke.run import smoke_test
 
@@ -41,7 +41,7 @@ def wheel_plan(
     return plan_locked(alone, solve(alone, selection.settings, earlier), selection.repository, keep_wheel=True)
 
 
-def build_wheel(session: Session, plan: Plan, out: Path) -> Path:
+def build_wheel(session: BuildSession, plan: Plan, out: Path) -> Path:
     """The wheel has passed the extension's smoke check, in an image of its own that is then removed."""
     write_atomically(out / ".imgbuild", b"")  # before the compile, to learn whether the wheel can go there
     (out / ".imgbuild").unlink()
@@ -50,7 +50,7 @@ def build_wheel(session: Session, plan: Plan, out: Path) -> Path:
         return _build(session, plan, out)
 
 
-def _build(session: Session, plan: Plan, out: Path) -> Path:
+def _build(session: BuildSession, plan: Plan, out: Path) -> Path:
     name = plan.context.sources[-1].name
     with open_log(session, plan) as log:
         try:

@@ -14,7 +14,7 @@ Status = Literal["pushed", "present", "kept", "promoted", "pulled"]
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Promotion:
     cell: str
     image: str  # a reference
     digest: str
@@ -39,7 +39,7 @@ class Outcome:
         }
 
 
-def promote(registry: Registry, plan: Plan, *, require_gpu: bool = False) -> Outcome:
+def promote(registry: Registry, plan: Plan, *, require_gpu: bool = False) -> Promotion:
     image = find_candidate(registry, plan)
     if image is None:
         raise NotFound(
@@ -49,7 +49,7 @@ def promote(registry: Registry, plan: Plan, *, require_gpu: bool = False) -> Out
     evidence = read_evidence(registry, image)
     require_proof(plan, evidence, gpu=require_gpu)
     move_tags(registry, plan, image)
-    return Outcome(plan.cell.id, plan.image, image.digest, "promoted", plan.moving_tags, evidence)
+    return Promotion(plan.cell.id, plan.image, image.digest, "promoted", plan.moving_tags, evidence)
 
 
 def find_candidate(registry: Registry, plan: Plan) -> RemoteImage | None:

@@ -16,7 +16,7 @@ from imgbuild.pipeline.plan import FORMAT, Plan
 from imgbuild.pipeline.plan import plan as make_plan
 from imgbuild.publish.access import registry_for
 from imgbuild.publish.evidence import Evidence, read_evidence
-from imgbuild.publish.promote import Outcome
+from imgbuild.publish.promote import Promotion
 from imgbuild.publish.registry import RemoteImage
 from imgbuild.smoke import store
 
@@ -42,7 +42,7 @@ def pull_cell(
     candidate: bool = False,
     exact: bool = False,
     on_progress: transfer.OnProgress | None = None,
-) -> Outcome:
+) -> Promotion:
     """With `exact`, an image of other inputs or without passing evidence is NotFound, and is not fetched."""
     offer = _offer(engine, plan.repository, plan.cell, plan.input_tag if candidate else plan.cell.id)
     mismatch = _mismatch(plan, offer)
@@ -61,7 +61,7 @@ def pull_selected(
     *,
     candidate: bool = False,
     on_progress: transfer.OnProgress | None = None,
-) -> Outcome:
+) -> Promotion:
     """Pulling by id needs no lock. Making one just to compare would need the package indexes."""
     require(cell, selection.settings.allow_unknown)
     if candidate or inspect(selection, cell).fresh:
@@ -101,7 +101,7 @@ def _fetch(
     tags: tuple[str, ...],
     mismatch: str | None,
     on_progress: transfer.OnProgress | None,
-) -> Outcome:
+) -> Promotion:
     # By digest, so that the evidence is this image's even if the tag moves meanwhile, and so that a pull that
     # fails leaves every local tag as it was.
     pinned = f"{offer.repository}@{offer.image.digest}"
@@ -111,7 +111,7 @@ def _fetch(
     for tag in tags:
         images.tag(engine, pinned, f"{offer.repository}:{tag}")
     warnings = tuple(filter(None, (mismatch, *_doubts(engine, cell, offer))))
-    return Outcome(cell.id, offer.reference, offer.image.digest, "pulled", tags, offer.evidence, warnings)
+    return Promotion(cell.id, offer.reference, offer.image.digest, "pulled", tags, offer.evidence, warnings)
 
 
 def _doubts(engine: Engine, cell: Cell, offer: _Offer) -> Iterator[str]:

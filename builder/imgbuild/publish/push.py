@@ -2,16 +2,16 @@
 
 from imgbuild.engine import images, transfer
 from imgbuild.engine.connect import Engine
+from imgbuild.engine.file_locks import exclusive
 from imgbuild.engine.images import Image
-from imgbuild.engine.turns import turn
 from imgbuild.errors import BadInput, Failed, Unavailable
 from imgbuild.files import cache_dir
 from imgbuild.lock import model
-from imgbuild.pipeline.local import local_image
 from imgbuild.pipeline.plan import Plan
+from imgbuild.pipeline.tags import local_image
 from imgbuild.publish.access import registry_for
 from imgbuild.publish.evidence import add_evidence, read_evidence
-from imgbuild.publish.promote import Outcome, Status, find_candidate, move_tags, require_proof
+from imgbuild.publish.promote import Promotion, Status, find_candidate, move_tags, require_proof
 from imgbuild.publish.proof import about, proof_of
 from imgbuild.publish.registry import Registry, RemoteImage, digest_of
 from imgbuild.publish.sbom import distribution_of, make_sbom
@@ -20,12 +20,12 @@ from imgbuild.smoke import store
 
 def push_cell(
     engine: Engine, plan: Plan, *, candidate: bool = False, on_progress: transfer.OnProgress | None = None
-) -> Outcome:
+) -> Promotion:
     registry = registry_for(plan.repository, engine, push=True)
     image = _tested_image(engine, plan)
     lock, apt, distribution = _records(engine, plan, image)
     reference = plan.reference(plan.input_tag)
-    with turn(cache_dir() / "push" / f"{digest_of(reference.encode())[7:]}.lock", lambda: None):
+    with exclusive(cache_dir() / "push" / f"{digest_of(reference.encode())[7:]}.lock", lambda: None):
         status: Status = "present"
         remote = find_candidate(registry, plan)
         if remote is None:
@@ -52,7 +52,7 @@ def push_cell(
         move_tags(registry, plan, remote)
     tags = (plan.input_tag, *(() if candidate else plan.moving_tags))
     warnings = (other,) if status == "kept" else ()
-    return Outcome(
+    return Promotion(
         plan.cell.id, reference if candidate else plan.image, remote.digest, status, tags, evidence, warnings
     )
 

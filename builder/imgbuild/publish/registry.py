@@ -13,7 +13,7 @@ from urllib.parse import urljoin
 from imgbuild.engine.credentials import split_registry
 from imgbuild.engine.images import content_key
 from imgbuild.errors import BadInput, Unavailable
-from imgbuild.publish.session import Session
+from imgbuild.publish.session import RegistrySession
 from imgbuild.publish.transport import LOOPBACK, is_among, named_insecure
 from imgbuild.settings import is_local
 
@@ -71,7 +71,7 @@ class Registry:
         self.repository = repository
         self.host, path = split_registry(repository)
         self._base = f"/v2/{path}"
-        self._session = Session(
+        self._session = RegistrySession(
             self.host,
             f"repository:{path}:{'pull,push' if push else 'pull'}",
             lambda: is_among(self.host, (*LOOPBACK, *named_insecure())) or is_among(self.host, insecure()),

@@ -41,7 +41,7 @@ class Reply:
         return f"HTTP {self.status}, {' '.join(said.split())[:300]}"
 
 
-class Session:
+class RegistrySession:
     def __init__(self, registry: str, scope: str, may_be_insecure: Callable[[], bool]) -> None:
         self._registry = registry
         self._scope = scope

@@ -20,7 +20,7 @@ from imgbuild.smoke.report import Report, loads
 
 
 @dataclass(frozen=True)
-class Entry:
+class SurveyRow:
     """A cell, and the evidence for one image of it."""
 
     cell: Cell
@@ -46,7 +46,7 @@ class Entry:
         }
 
 
-def survey(selection: Selection, folders: Sequence[Path] = (), *, ask_registry: bool = False) -> list[Entry]:
+def survey(selection: Selection, folders: Sequence[Path] = (), *, ask_registry: bool = False) -> list[SurveyRow]:
     registry = registry_for(selection.repository) if ask_registry else None
     usual = {(home / "evidence").resolve() for home in (shipped(), selection.matrix.path.parent)}
     known = [*store.all_reports(), *read_folders([*filter(Path.is_dir, sorted(usual)), *folders])]
@@ -61,10 +61,12 @@ def survey(selection: Selection, folders: Sequence[Path] = (), *, ask_registry: 
     return entries
 
 
-def entry_for(cell: Cell, inputs: str | None, reports: Sequence[Report], published: RemoteImage | None) -> Entry:
+def entry_for(cell: Cell, inputs: str | None, reports: Sequence[Report], published: RemoteImage | None) -> SurveyRow:
     """Speaks of the published image; else of the last tested one, of the present inputs if there is one."""
     if published:
-        return Entry(cell, proof_of(cell.id, published.key, reports), published.label("inputs") == inputs, published)
+        return SurveyRow(
+            cell, proof_of(cell.id, published.key, reports), published.label("inputs") == inputs, published
+        )
 
     def is_current(report: Report) -> bool:
         return inputs is not None and report.inputs == inputs
@@ -73,8 +75,8 @@ def entry_for(cell: Cell, inputs: str | None, reports: Sequence[Report], publish
     own = [report for report in reports if report.cell == cell.id and report.inputs]
     last = max(own, key=lambda report: (is_current(report), report.date), default=None)
     if last is None:
-        return Entry(cell, Proof(), current=True)
-    return Entry(cell, proof_of(cell.id, last.image_key, own), is_current(last))
+        return SurveyRow(cell, Proof(), current=True)
+    return SurveyRow(cell, proof_of(cell.id, last.image_key, own), is_current(last))
 
 
 def read_folders(folders: Iterable[Path]) -> list[Report]:

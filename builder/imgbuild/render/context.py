@@ -9,7 +9,7 @@ from typing import Any
 
 from imgbuild.cell import Cell, Extension
 from imgbuild.compat.catalog import cxx_standard
-from imgbuild.compat.sources import Sources, sources
+from imgbuild.compat.sources import Origins, sources
 from imgbuild.files import shipped
 from imgbuild.lock.model import Lock, Package
 from imgbuild.render.templates import fill
@@ -113,7 +113,7 @@ def _can_go_ahead(layer: Layer) -> bool:
     return "pypi" in layer and all(wheel.build != "sdist" for wheel in layer["pypi"])
 
 
-def _variables(cell: Cell, found: Sources) -> dict[str, object]:
+def _variables(cell: Cell, found: Origins) -> dict[str, object]:
     site_packages = f"/opt/python/lib/python{cell.python}/site-packages"
     prefixes = [f"{site_packages}/torch/share/cmake"] if cell.torch else []
     major = int(cell.cuda.split(".")[0])
@@ -155,7 +155,7 @@ def _script(name: str) -> str:
     return (shipped() / "dockerfiles" / "scripts" / name).read_text("utf-8")
 
 
-def _scripts(cell: Cell, found: Sources, layers: Mapping[str, Layer]) -> dict[str, str]:
+def _scripts(cell: Cell, found: Origins, layers: Mapping[str, Layer]) -> dict[str, str]:
     """Only those that the cell runs, so that a change to another does not rebuild it."""
     places = [f"tools/{name}" for name in _TOOLS]
     places += ["bin/install-apt", "layers/python/install-python", "layers/record/record.py"]

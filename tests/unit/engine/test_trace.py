@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from imgbuild.engine.trace import Output, Step, TextTrace, from_buildx, from_protobuf
+from imgbuild.engine.trace import Output, StepEvent, TextTrace, from_buildx, from_protobuf
 
 TIME = "2026-01-01T00:00:00Z"
 
@@ -51,7 +51,7 @@ STAMP = message((1, 1_767_225_600), (2, 999_999_999))
     ],
 )
 def test_both_of_buildkits_forms_give_the_same_step(fields, keys, state, error):
-    expected = [Step("sha256:a", "RUN é", state, error)] if state else []
+    expected = [StepEvent("sha256:a", "RUN é", state, error)] if state else []
     assert events((1, message((1, b"sha256:a"), (2, b"sha256:input"), (3, "RUN é".encode()), *fields))) == expected
     assert list(from_buildx({"vertexes": [{"digest": "sha256:a", "name": "RUN é", **keys}]})) == expected
 
@@ -75,11 +75,11 @@ def test_podmans_text():
     lines = ["before any step", first, "--> Using cache 1a2b", "--> 1a2b", second, "hello", third]
     found = [event for line in lines for event in trace.read(f"{line}\n")]
     assert [*found, *trace.end("exit status 1"), *trace.end()] == [
-        Step(first, first, "running"),
-        Step(first, first, "cached"),
-        Step(second, second, "running"),
+        StepEvent(first, first, "running"),
+        StepEvent(first, first, "cached"),
+        StepEvent(second, second, "running"),
         Output(second, b"hello\n"),
-        Step(second, second, "done"),
-        Step(third, third, "running"),
-        Step(third, third, "failed", "exit status 1"),
+        StepEvent(second, second, "done"),
+        StepEvent(third, third, "running"),
+        StepEvent(third, third, "failed", "exit status 1"),
     ]

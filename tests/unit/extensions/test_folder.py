@@ -7,7 +7,7 @@ import pytest
 
 from imgbuild.cell import Extension
 from imgbuild.errors import BadInput, Failed
-from imgbuild.extensions.fetch import Pin, content_pin, fetch
+from imgbuild.extensions.fetch import SourcePin, content_pin, fetch
 from imgbuild.extensions.metadata import Declared, declared
 from imgbuild.lock.model import Lock
 from imgbuild.settings import Settings
@@ -34,7 +34,7 @@ def test_debris_is_neither_sent_nor_pinned(write):
     os.mkfifo(folder / "pipe")
     os.utime(folder / "setup.py", (0, 0))
     fetched = fetch(local(folder), Settings())
-    assert (fetched.pin, fetched.root, fetched.files) == (Pin(before), folder, tuple(sorted(SOURCES)))
+    assert (fetched.pin, fetched.root, fetched.files) == (SourcePin(before), folder, tuple(sorted(SOURCES)))
 
 
 def test_imgbuilds_home_may_be_inside_the_folder(write, monkeypatch):
@@ -60,7 +60,7 @@ def test_the_pin_is_the_same_anywhere(write, tmp_path):
 )
 def test_a_change_breaks_the_lock(write, change):
     folder = write(SOURCES)
-    locked = Pin(content_pin(local(folder)))
+    locked = SourcePin(content_pin(local(folder)))
     assert fetch(local(folder), Settings(), locked).pin == locked
     change(folder / "src/a.cu")
     with pytest.raises(Failed, match="changed since it was locked"):
@@ -127,7 +127,7 @@ def test_a_wheel(tmp_path):
         archive.writestr("my_ops/vendored-1.dist-info/METADATA", "Name: vendored\n")
         archive.writestr("my_ops-1.0.dist-info/METADATA", metadata)
     fetched = fetch(local(path, "wheel"), Settings())
-    assert fetched.pin == Pin(hashlib.sha256(path.read_bytes()).hexdigest(), "1.0+cu121")
+    assert fetched.pin == SourcePin(hashlib.sha256(path.read_bytes()).hexdigest(), "1.0+cu121")
     assert (fetched.root, fetched.files) == (tmp_path, (path.name,))
     assert declared(fetched, local(path, "wheel")) == Declared("my_ops", (), ("numpy",))
     with pytest.raises(BadInput, match="not named like a wheel"):

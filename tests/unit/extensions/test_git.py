@@ -8,7 +8,7 @@ import pytest
 
 from imgbuild.cell import Extension
 from imgbuild.errors import BadInput, Unavailable
-from imgbuild.extensions.fetch import Pin, fetch, public_location
+from imgbuild.extensions.fetch import SourcePin, fetch, public_location
 from imgbuild.settings import Settings
 
 
@@ -56,12 +56,12 @@ def test_every_kind_of_ref_gives_its_commit(commit, tmp_path):
     new = commit("ops", {"setup.py": "new"})
     for ref, expected in [(old[:8], old), ("v1", old), ("fix/old", old), (old.upper(), old), (None, new)]:
         fetched = get(f"git+{repository.as_uri()}", ref=ref)
-        assert (fetched.pin, fetched.files) == (Pin(expected), ("setup.py",))
+        assert (fetched.pin, fetched.files) == (SourcePin(expected), ("setup.py",))
         assert (fetched.root / "setup.py").read_text() == ("old" if expected == old else "new")
 
 
 def test_a_lock_outlives_the_branch_and_then_the_repository(commit, tmp_path):
-    locked = Pin(commit("ops", {"setup.py": "old"}))
+    locked = SourcePin(commit("ops", {"setup.py": "old"}))
     commit("ops", {"setup.py": "new"})
     first = get(tmp_path / "ops", locked, ref="main")
     shutil.rmtree(tmp_path / "ops")
@@ -118,7 +118,7 @@ def test_the_users_configuration_and_repository_stay_out_of_it(commit, config, t
         ({"ref": "mian"}, "no branch or tag 'mian'(?s:.*)main"),
         ({"ref": "--help"}, "no branch or tag"),
         ({"ref": "abc1234"}, "no commit abc1234"),
-        ({"locked": Pin("1" * 40)}, "lock --upgrade"),
+        ({"locked": SourcePin("1" * 40)}, "lock --upgrade"),
         ({"subdirectory": "torch"}, "no subdirectory torch(?s:.*)bindings"),
         ({"subdirectory": "../ops"}, "no subdirectory"),
         ({}, "no setup.py or pyproject.toml(?s:.*)bindings"),

@@ -4,7 +4,7 @@ from imgbuild.cell import Extension
 from imgbuild.errors import BadInput
 from imgbuild.extensions.fetch import fetch
 from imgbuild.extensions.metadata import Declared, declared
-from imgbuild.extensions.setup_py import read_setup
+from imgbuild.project.setup_py import read_setup
 from imgbuild.settings import Settings
 
 REQUIREMENTS = {

@@ -15,7 +15,7 @@ from imgbuild import files
 from imgbuild.cell import Extension
 from imgbuild.errors import BadInput, Failed, Unavailable
 from imgbuild.extensions import pypi
-from imgbuild.extensions.fetch import Pin, fetch
+from imgbuild.extensions.fetch import SourcePin, fetch
 from imgbuild.extensions.metadata import declared
 from imgbuild.settings import Settings
 
@@ -47,7 +47,7 @@ class Index:
         digest = hashlib.sha256(data).hexdigest()
         fragment = f"#sha256={digest}" if listed_hash else ""
         self.links.append(f'<a href="/files/{name}{fragment}" {attributes}>{name}</a>')
-        return Pin(digest, version)
+        return SourcePin(digest, version)
 
     def handler(index):
         class Handler(BaseHTTPRequestHandler):
@@ -136,7 +136,7 @@ def test_a_replaced_archive_fails_and_is_not_cached(index, witness):
 
 def test_a_pin_is_never_taken_as_a_path(index):
     with pytest.raises(BadInput, match="neither a commit nor a sha256"):
-        index.fetch(locked=Pin("..", "1.0"))
+        index.fetch(locked=SourcePin("..", "1.0"))
 
 
 def test_several_at_once_share_one_whole_tree(index):

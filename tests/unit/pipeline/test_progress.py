@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from imgbuild.engine.trace import Output, Step
+from imgbuild.engine.trace import Output, StepEvent
 from imgbuild.pipeline.progress import FailedStep, Log, Watcher, title
 
 CUDNN = "[toolchain 6/9] RUN --mount=type=bind,source=layers/cudnn,target=/layer \\\n install-wheels"
@@ -46,8 +46,8 @@ def test_titles(name, short):
 
 
 def test_a_step_is_shown_once_however_often_the_engine_repeats_it():
-    running, done = Step("a", CUDNN, "running"), Step("a", CUDNN, "done")
-    internal = Step("b", "[internal] load build context", "done")
+    running, done = StepEvent("a", CUDNN, "running"), StepEvent("a", CUDNN, "done")
+    internal = StepEvent("b", "[internal] load build context", "done")
     text, seen, failed = logged(running, running, internal, done, done)
     assert seen == [("start", title(CUDNN)), ("done", title(CUDNN))]
     assert "load build context" in text
@@ -57,11 +57,11 @@ def test_a_step_is_shown_once_however_often_the_engine_repeats_it():
 def test_a_failure_has_its_own_last_lines_and_not_those_of_a_cancelled_step():
     lines = b"".join(b"line %d\n" % number for number in range(100))
     text, seen, failed = logged(
-        Step("a", CUDNN, "running"),
+        StepEvent("a", CUDNN, "running"),
         Output("a", lines + b"10%\r100%\r\n\xff no newline"),
         Output("b", b"elsewhere\n"),
-        Step("b", "RUN other", "failed", "context canceled"),
-        Step("a", CUDNN, "failed", "exit code: 1"),
+        StepEvent("b", "RUN other", "failed", "context canceled"),
+        StepEvent("a", CUDNN, "failed", "exit code: 1"),
     )
     last = (*(f"line {number}" for number in range(77, 100)), "100%", "\ufffd no newline")
     assert failed == [FailedStep(title(CUDNN), last)]

@@ -12,7 +12,7 @@ from imgbuild.compat.archs import ascending, runs, serves
 from imgbuild.compat.drivers import driver_floor, toolkit_driver
 from imgbuild.compat.tables import table
 from imgbuild.publish.page.table import OTHER_INPUTS, framework, size, tally
-from imgbuild.publish.survey import Entry
+from imgbuild.publish.survey import SurveyRow
 from imgbuild.settings import is_local
 
 
@@ -22,7 +22,7 @@ class Badge:
     text: str
 
 
-def render_page(entries: Sequence[Entry], repository: str, *, asked_registry: bool = False) -> str:
+def render_page(entries: Sequence[SurveyRow], repository: str, *, asked_registry: bool = False) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         undefined=jinja2.StrictUndefined,
@@ -74,14 +74,14 @@ def _facts(cell: Cell) -> dict[str, object]:
     }
 
 
-def _without_gpu(entry: Entry) -> Badge:
+def _without_gpu(entry: SurveyRow) -> Badge:
     checks = [check for check in entry.report.checks if not check.needs_gpu] if entry.report else []
     statuses = {check.status for check in checks}
     kind = "failed" if "failed" in statuses else "passed" if "passed" in statuses else "none"
     return Badge(kind, tally(checks) or "not tested")
 
 
-def _with_gpu(entry: Entry) -> Badge:
+def _with_gpu(entry: SurveyRow) -> Badge:
     if entry.proof.gpu_verified:
         return Badge("passed", ", ".join(entry.proof.gpus))
     failed = [r for r in entry.proof.failed if any(check.needs_gpu for check in r.failures)]

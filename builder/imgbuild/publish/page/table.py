@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from imgbuild.cell import Cell
-from imgbuild.publish.survey import Entry
+from imgbuild.publish.survey import SurveyRow
 from imgbuild.smoke.report import Check
 
 HEADER = (
@@ -22,7 +22,7 @@ HEADER = (
 OTHER_INPUTS = "other inputs"
 
 
-def row(entry: Entry) -> tuple[str, ...]:
+def row(entry: SurveyRow) -> tuple[str, ...]:
     cell, report = entry.cell, entry.report
     stale = "" if entry.current else f" ({OTHER_INPUTS})"
     return (

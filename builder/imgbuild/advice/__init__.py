@@ -1,1 +1,0 @@
-"""From a project, a host or an error log to a cell that works."""

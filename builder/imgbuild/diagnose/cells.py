@@ -1,0 +1,102 @@
+"""The cell that cures a fault and changes the least of what the log shows."""
+
+from dataclasses import replace
+
+from packaging.specifiers import SpecifierSet
+
+from imgbuild.cell import DEFAULT_BASE, Cell, Extras, Request
+from imgbuild.compat import catalog
+from imgbuild.compat.archs import runs, serves, target
+from imgbuild.compat.defaults import complete
+from imgbuild.compat.findings import findings
+from imgbuild.compat.releases import FRAMEWORKS
+from imgbuild.compat.versions import numbers, older
+from imgbuild.diagnose.facts import Facts, fill
+from imgbuild.diagnose.signatures import Wanted
+
+# Where a log names no versions: a pair that serves GPUs from Maxwell to Hopper, on drivers from 525.
+USUAL_CUDA, USUAL_TORCH = "12.1", "2.4.1"
+
+
+def suggest(wanted: Wanted, facts: Facts) -> Cell | None:
+    arch = facts.get("arch") or facts.get("target")
+    if wanted.for_gpu and "arch" not in facts:
+        return None
+    stated = next((name for name in FRAMEWORKS if name == facts.get("framework")), FRAMEWORKS[0])
+    pool = [
+        cell
+        for cell in catalog.candidates(wanted.framework or stated)
+        if _within(cell.cuda, wanted.cuda, facts)
+        and _within(cell.torch, wanted.torch, facts)
+        and _suits_host(cell, arch, wanted, facts)
+    ]
+    pool.sort(key=lambda cell: _distance(cell, facts))
+    tailored = (_tailored(cell, wanted, arch, facts) for cell in pool)
+    return next(filter(_works, tailored), None)
+
+
+def matrix_entry(cell: Cell) -> str | None:
+    """The cell as a row of matrix.yaml, if its id does not say all that it needs."""
+    lists = {"gpus": cell.gpus, "features": cell.extras.features}
+    if not any(lists.values()) or cell.framework is None:
+        return None
+    fields = {"cuda": cell.cuda, cell.framework.name: cell.framework.version}
+    fields |= {"python": cell.python, "gcc": cell.gcc}
+    fields |= {name: f"[{', '.join(items)}]" for name, items in lists.items() if items}
+    return "{" + ", ".join(f"{name}: {value}" for name, value in fields.items()) + "}"
+
+
+def _within(version: str | None, bound: str | None, facts: Facts) -> bool:
+    """A bound that rests on a fact which the log lacks is met by nothing."""
+    if bound is None:
+        return True
+    specifier = fill(bound, facts)
+    return bool(specifier) and version is not None and version in SpecifierSet(specifier)
+
+
+def _suits_host(cell: Cell, arch: str | None, wanted: Wanted, facts: Facts) -> bool:
+    if "driver_cuda" in facts:
+        # From CUDA 11 on, a driver runs every minor release of its major.
+        needed, served = numbers(cell.cuda), numbers(facts["driver_cuda"])
+        if needed > served and not 11 <= needed[0] == served[0]:
+            return False
+    if arch is None:
+        return True
+    return serves(cell, arch) == "native" and (not wanted.for_gpu or target(cell, arch) == arch)
+
+
+def _distance(cell: Cell, facts: Facts) -> tuple[float, ...]:
+    python, cuda = facts.get("python"), facts.get("cuda")
+    if cuda is None and older(facts.get("driver_cuda", USUAL_CUDA), USUAL_CUDA):
+        cuda = facts["driver_cuda"]
+    return (
+        _apart(cell.torch, facts.get("torch")),
+        cell.base != DEFAULT_BASE,  # NVIDIA has deleted many of its images for old releases
+        _apart(cell.cuda, cuda),
+        python is not None and python not in catalog.pythons(cell.cuda, cell.framework),
+        _apart(cell.cuda, USUAL_CUDA),
+        _apart(cell.torch, USUAL_TORCH),
+    )
+
+
+def _apart(one: str | None, other: str | None) -> float:
+    if one is None or other is None:
+        return 0
+    first, second = (sum(n / 20**place for place, n in enumerate(numbers(v))) for v in (one, other))
+    return abs(first - second)
+
+
+def _tailored(cell: Cell, wanted: Wanted, arch: str | None, facts: Facts) -> Cell:
+    request = Request(
+        cell.cuda,
+        cell.framework,
+        gcc=str(min(int(cell.gcc), wanted.max_gcc)) if wanted.max_gcc else None,
+        gpus=(arch,) if arch and runs(cell.archs, (), arch) != "native" else (),
+        extras=Extras(features=(wanted.feature,) if wanted.feature else ()),
+    )
+    same_python = complete(replace(request, python=facts.get("python")))
+    return same_python if _works(same_python) else complete(request)
+
+
+def _works(cell: Cell) -> bool:
+    return not any(finding.level in ("refuse", "unknown") for finding in findings(cell))

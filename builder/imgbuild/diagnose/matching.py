@@ -1,0 +1,132 @@
+"""Finds the first real occurrence of each signature's patterns, in one pass over a log of any size."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import accumulate, chain
+
+from imgbuild.diagnose.patterns import Match, PatternSet, matches
+from imgbuild.diagnose.signatures import Level, Signature, catalog
+
+NEAR_LINES = 40
+MARGIN = 1 << 16  # bytes of context on each side of what a window judges
+QUOTED = 300  # bytes of a long line that a finding shows, on each side of the match
+
+
+@dataclass(frozen=True)
+class LogMatch:
+    signature: Signature
+    line: int
+    start: int  # in the whole log
+    end: int
+    text: str
+    values: Mapping[str, str]  # what the message itself names
+    nearby: Mapping[str, str]  # the facts that the lines around it state
+
+
+def find_hits(blocks: Iterable[bytes]) -> tuple[list[LogMatch], dict[str, str]]:
+    """The hits, and the facts that the log states anywhere."""
+    hits: dict[tuple[int, str], LogMatch] = {}
+    stated: dict[str, dict[str, str]] = {}
+    for window in _windows(blocks):
+        for index, signature in enumerate(catalog().signatures):
+            for pattern in filter(window.present.__contains__, signature.patterns):
+                if (index, pattern) not in hits and (hit := window.first_hit(signature, pattern)):
+                    hits[index, pattern] = hit
+        for pattern in window.present.intersection(catalog().facts).difference(stated):
+            if match := next(window.own_matches(pattern), None):
+                stated[pattern] = match.values
+    return list(hits.values()), _most_reliable(stated)
+
+
+def _most_reliable(stated: Mapping[str, Mapping[str, str]]) -> dict[str, str]:
+    return {name: value for pattern in reversed(catalog().facts) for name, value in stated.get(pattern, {}).items()}
+
+
+@cache
+def _all_patterns() -> PatternSet:
+    known = catalog()
+    return PatternSet(chain(*(s.patterns for s in known.signatures), *known.marks.values(), known.facts))
+
+
+class _Window:
+    """A stretch of the log. It judges the matches that start in text[first:last]; the rest is context."""
+
+    def __init__(self, text: bytes, first: int, last: int, offset: int, lines_before: int) -> None:
+        self.text, self.first, self.last = text, first, last
+        self.offset, self.lines_before = offset, lines_before
+        self.present = _all_patterns().present(text)
+        self._marked: dict[str, tuple[list[int], list[int]]] = {}
+
+    def own_matches(self, pattern: str) -> Iterator[Match]:
+        for match in matches(pattern, self.text, self.first):
+            if match.start >= self.last:
+                return
+            yield match
+
+    def first_hit(self, signature: Signature, pattern: str) -> LogMatch | None:
+        if any(self.present.isdisjoint(catalog().marks[mark]) for mark in signature.near):
+            return None
+        match = next((match for match in self.own_matches(pattern) if self._counts(signature, match)), None)
+        if match is None:
+            return None
+        line = self.lines_before + bisect_right(self._line_starts, match.start)
+        start, end = self.offset + match.start, self.offset + match.end
+        return LogMatch(signature, line, start, end, self._quote(match), match.values, self._facts_around(match))
+
+    def _counts(self, signature: Signature, match: Match) -> bool:
+        if self._has("harmless", match.start, match.end):
+            return False
+        if signature.level != Level.WARNING and self._has("warning", match.start, match.end):
+            return False
+        around = self._around(match)
+        return all(self._has(mark, *around) for mark in signature.near) and not any(
+            self._has(mark, *around) for mark in signature.far
+        )
+
+    def _has(self, mark: str, start: int, end: int) -> bool:
+        if mark not in self._marked:
+            patterns = self.present.intersection(catalog().marks[mark])
+            spans = sorted(match[:2] for pattern in patterns for match in matches(pattern, self.text))
+            # A warning does not reach to the end of a log whose line breaks were lost.
+            ends = (min(span[1], span[0] + 2 * QUOTED) for span in spans)
+            self._marked[mark] = [span[0] for span in spans], list(accumulate(ends, max))
+        starts, furthest_ends = self._marked[mark]
+        before = bisect_left(starts, end)
+        return before > 0 and furthest_ends[before - 1] > start
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return list(accumulate((len(line) + 1 for line in self.text.split(b"\n")), initial=0))
+
+    def _around(self, match: Match) -> tuple[int, int]:
+        starts = self._line_starts
+        line = bisect_right(starts, match.start) - 1
+        start, end = starts[max(line - NEAR_LINES, 0)], starts[min(line + NEAR_LINES + 1, len(starts) - 1)]
+        return max(start, match.start - MARGIN), min(end, match.start + MARGIN)
+
+    def _facts_around(self, match: Match) -> dict[str, str]:
+        stated = {}
+        for pattern in self.present.intersection(catalog().facts):
+            if found := list(matches(pattern, self.text, *self._around(match))):
+                stated[pattern] = min(found, key=lambda fact: abs(fact.start - match.start)).values
+        return _most_reliable(stated)
+
+    def _quote(self, match: Match) -> str:
+        start = max(self.text.rfind(b"\n", 0, match.start) + 1, match.start - QUOTED)
+        rest = self.text[match.end : match.end + QUOTED].partition(b"\n")[0]
+        quoted = (self.text[start : match.end][: 3 * QUOTED] + rest).decode(errors="ignore")
+        return " ".join("".join(c if c.isprintable() else " " for c in quoted).split())
+
+
+def _windows(blocks: Iterable[bytes]) -> Iterator[_Window]:
+    text, first, offset, lines = b"", 0, 0, 0
+    for block in blocks:
+        text += block
+        if len(text) > 4 * MARGIN:
+            yield _Window(text, first, len(text) - MARGIN, offset, lines)
+            dropped = len(text) - 2 * MARGIN
+            offset, lines = offset + dropped, lines + text.count(b"\n", 0, dropped)
+            text, first = text[dropped:], MARGIN
+    yield _Window(text, first, len(text), offset, lines)

@@ -1,0 +1,1 @@
+"""Reads what a repository declares. It never runs any of it."""

@@ -1,0 +1,166 @@
+"""Which of a folder's files describe the project, and which are options that a user may pick."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from imgbuild.errors import BadInput
+from imgbuild.files import unreadable
+from imgbuild.project.conda import looks_like_environment, read_environment
+from imgbuild.project.file import ProjectFile
+from imgbuild.project.model import Declarations, Option, merge
+from imgbuild.project.pyproject import read_pyproject
+from imgbuild.project.requirement import read_python
+from imgbuild.project.requirements import read_requirements
+from imgbuild.project.setup_files import read_setup_cfg, read_setup_py
+
+_FOLDERS = re.compile(
+    r"\.?(?:conda|env|requirement|req|dep|install|setup|docker|config|script|tool|etc|devtools)[\w-]*", re.I
+)
+_LIST_NAME = re.compile(r".*(?:requ?ire?ment|reqs|freeze|dependencies|packages).*\.(?:txt|in|pip|lock)", re.I)
+_CONDA_LIST_NAME = re.compile(r"(?:conda|env|spec-?_?(?:file|list)|pip).*\.(?:txt|lock)", re.I)
+_ENVIRONMENT_NAME = re.compile(r"environment\.ya?ml", re.I)
+_PLAIN_WORDS = re.compile(
+    r"requ?ire?ments?|reqs?|env|environments?|conda|pip|base|common|core|main|runtime|prod|default|lock|linux|"
+    r"ubuntu|unix|64|x86"
+)
+_ASIDE_WORDS = re.compile(
+    r"mac\w*|osx|darwin|apple|m[1-4]|mps|win\d*|windows|cpu\w*|nocuda|rocm\d*|amd|hip|xpu|ipex|intel|tpu|npu|arm\d*|"
+    r"aarch64|jetson|directml|dml|docs?|readthedocs|rtd|dev\w*|tests?|testing|lint\w*|ci|typing|format|style"
+)
+
+
+def words(name: str) -> list[str]:
+    return re.findall(r"[a-z0-9]+", name.lower())
+
+
+def is_aside(name: str) -> bool:
+    """For another system or accelerator, or for work on the project rather than with it."""
+    return any(map(_ASIDE_WORDS.fullmatch, words(name)))
+
+
+@dataclass(frozen=True)
+class _Found:
+    source: ProjectFile
+    read: Callable[[ProjectFile], Declarations]
+
+    @property
+    def plain(self) -> bool:
+        return all(map(_PLAIN_WORDS.fullmatch, words(self.source.path.stem)))
+
+
+def root_of(path: Path) -> Path:
+    if not os.path.isdir(path) and not os.path.isfile(path):
+        raise BadInput(f"{path}: no such file or folder", "give a project's folder, or one of its files")
+    return Path(os.path.abspath(path if path.is_dir() else path.parent))
+
+
+def read_path(path: Path) -> Declarations:
+    root = root_of(path)
+    return _read_folder(root) if path.is_dir() else _read_file(ProjectFile(root / path.name, root))
+
+
+def _read_file(source: ProjectFile) -> Declarations:
+    suffix = source.path.suffix.lower()
+    readers = {".toml": read_pyproject, ".py": read_setup_py, ".cfg": read_setup_cfg}
+    if suffix in (".yml", ".yaml") or (suffix not in readers and looks_like_environment(source.text())):
+        return read_environment(source)
+    reading = readers.get(suffix, read_requirements)(source)
+    if suffix not in (".txt", *readers) and len(reading.warnings) > len(reading.dependencies):
+        raise BadInput(
+            f"{source.name}: not a list of requirements",
+            "resolve reads conda environment files, requirements files, pyproject.toml and setup.py",
+        )
+    return reading
+
+
+def _read_folder(root: Path) -> Declarations:
+    top = list(_lists_in(root, root))
+    packaging = read_packaging(root, root)
+    below = [found for folder in _subfolders(root) for found in _lists_in(folder, root)]
+    environments = _of_kind(top, read_environment) or _of_kind(below, read_environment)
+    lists = _of_kind(top, read_requirements)
+    # docker/requirements.txt and the like describe the project only where nothing else does.
+    silent = not (top or environments or any(item.installed for item in packaging.dependencies))
+    nested = [found for found in _of_kind(below, read_requirements) if silent or _in_list_folder(found.source)]
+    main = _main(environments) + _main(lists or nested)
+    reading = merge([*(found.read(found.source) for found in main), packaging, _python_version(root)])
+    others = [found for found in environments + lists + nested if found.source.name not in reading.files]
+    return merge([reading, *(_option(found) for found in others if not is_aside(found.source.path.stem))])
+
+
+def read_packaging(folder: Path, root: Path) -> Declarations:
+    readers = {"pyproject.toml": read_pyproject, "setup.py": read_setup_py, "setup.cfg": read_setup_cfg}
+    sources = {ProjectFile(folder / name, root): read for name, read in readers.items()}
+    return merge([read(source) for source, read in sources.items() if source.exists()])
+
+
+def _of_kind(found: list[_Found], read: object) -> list[_Found]:
+    return [item for item in found if item.read is read]
+
+
+def _main(found: list[_Found]) -> list[_Found]:
+    """The plainly named files; else the only one for this kind of machine; else the only one."""
+    plain = [item for item in found if item.plain]
+    usable = [item for item in found if not is_aside(item.source.path.stem)] or found
+    # A file for Linux says more than the general one that it accompanies.
+    plain.sort(key=lambda item: ("linux" not in item.source.path.stem.lower(), item.source.path.suffix == ".in"))
+    return plain or (usable if len(usable) == 1 else [])
+
+
+def _option(found: _Found) -> Declarations:
+    try:
+        reading = found.read(found.source)
+    except BadInput as error:
+        return Declarations(warnings=(f"{error.message}; left out",))
+    return Declarations(options=(Option(found.source.path.stem, found.source.name, reading),))
+
+
+def _entries(folder: Path) -> list[Path]:
+    try:
+        return sorted(folder.iterdir())
+    except OSError as error:
+        raise unreadable(folder, error) from error
+
+
+def _subfolders(folder: Path, depth: int = 2) -> Iterator[Path]:
+    for path in _entries(folder) if depth else ():
+        wanted = _FOLDERS.fullmatch(path.name) and os.path.isdir(path) and os.access(path, os.R_OK | os.X_OK)
+        # `env/` is as often an installed environment as a folder of environment files.
+        if wanted and not any((path / mark).exists() for mark in ("pyvenv.cfg", "conda-meta")):
+            yield path
+            yield from _subfolders(path, depth - 1)
+
+
+def _in_list_folder(source: ProjectFile) -> bool:
+    return source.path.parent != source.root and source.path.parent.name.lower().startswith(("req", "dep"))
+
+
+def _lists_in(folder: Path, root: Path) -> Iterator[_Found]:
+    for path in _entries(folder):
+        source = ProjectFile(path, root)
+        named = _LIST_NAME.fullmatch(path.name) or _CONDA_LIST_NAME.fullmatch(path.name)
+        if not source.exists() or path.name.startswith("._"):
+            continue
+        could_be = named or path.suffix.lower() in (".yml", ".yaml")
+        # A broken environment.yml is an error to report; a broken file of any other name may be anything.
+        if _ENVIRONMENT_NAME.fullmatch(source.name) or (could_be and _holds_environment(source)):
+            yield _Found(source, read_environment)
+        elif named or (_in_list_folder(source) and path.suffix in (".txt", ".in")):
+            yield _Found(source, read_requirements)
+
+
+def _holds_environment(source: ProjectFile) -> bool:
+    try:
+        return looks_like_environment(source.text())
+    except BadInput:
+        return False
+
+
+def _python_version(root: Path) -> Declarations:
+    """pyenv's and uv's file. It may also hold the name of an environment, which says nothing."""
+    source = ProjectFile(root / ".python-version", root)
+    found = re.match(r"\s*(3\.\d+(?:\.\d+)?)\s*$", source.text(), re.MULTILINE) if source.exists() else None
+    return Declarations(files=(source.name,)) + read_python(found[1], source.place(1)) if found else Declarations()

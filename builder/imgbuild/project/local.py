@@ -1,0 +1,93 @@
+"""The folders of a project that pip would build, and which of them hold CUDA code."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+
+from imgbuild.errors import BadInput
+from imgbuild.project.discover import read_packaging
+from imgbuild.project.file import ProjectFile
+from imgbuild.project.model import Declarations, Dependency, Place, merge
+from imgbuild.project.requirements import as_constraints
+
+MAX_DEPTH = 5
+MAX_FOLDERS = 20_000
+
+_BUILD_FILES = ("setup.py", "pyproject.toml")
+_NOT_SOURCES = re.compile(r"[._].*|build|dist|node_modules|site-packages|data(sets?)?|tests?|docs?|examples?")
+
+
+def is_package(folder: Path) -> bool:
+    return any(os.path.isfile(folder / name) for name in _BUILD_FILES)
+
+
+def is_absent(folder: Path) -> bool:
+    """Missing or empty, as a submodule is until it is checked out."""
+    return not os.path.isfile(folder) and not any(any(entries) for _, *entries in _walk(folder))
+
+
+def _walk(top: Path) -> Iterator[tuple[str, list[str], list[str]]]:
+    for count, (folder, folders, files) in enumerate(os.walk(top)):
+        if count > MAX_FOLDERS:
+            return
+        deep = len(Path(folder).relative_to(top).parts) >= MAX_DEPTH
+        installed = "pyvenv.cfg" in files or "conda-meta" in folders
+        folders[:] = sorted(name for name in folders if not (deep or installed or _NOT_SOURCES.fullmatch(name)))
+        yield folder, folders, files
+
+
+def compiles_cuda(folder: Path) -> bool:
+    """A package that only ships .cu files, to compile on first use, builds a wheel with no GPU code."""
+    if not is_package(folder):
+        return False
+    scripts = [ProjectFile(folder / name, folder) for name in (*_BUILD_FILES, "CMakeLists.txt")]
+    try:
+        setup, pyproject, cmake = (script.text() if script.exists() else "" for script in scripts)
+    except BadInput:
+        return False
+    if re.search(r"^[^#\n]*(CUDAExtension|make_cuda_ext)", setup, re.MULTILINE):
+        return True
+    if re.search(r"cmake|scikit.build", setup + pyproject, re.IGNORECASE) and "CUDA" in cmake:
+        return True
+    return "ext_modules" in setup and any(name.endswith(".cu") for _, _, files in _walk(folder) for name in files)
+
+
+def with_local_packages(reading: Declarations, root: Path, search: bool) -> Declarations:
+    """Adds what the listed folders declare and, with `search`, the extensions that no file lists."""
+    listed = tuple(_found(item, root) if item.path else item for item in reading.dependencies)
+    folders = {item.path for item in listed if item.path}
+    own = [root] if search or any(name in reading.files for name in _BUILD_FILES) else []
+    below = [Path(folder) for folder, _, files in _walk(root) if "setup.py" in files] if search else []
+    unlisted = tuple(
+        Dependency(canonicalize_name(folder.name), _place(folder, root), path=folder)
+        for folder in dict.fromkeys(own + below)
+        if folder not in folders and compiles_cuda(folder) and not any(f in folder.parents for f in folders - {root})
+    )
+    declared = [_declared_by(folder, root) for folder in sorted(folders)]
+    return merge([replace(reading, dependencies=listed + unlisted), *declared])
+
+
+def _place(folder: Path, root: Path) -> Place:
+    return next(ProjectFile(folder / name, root).place() for name in _BUILD_FILES if (folder / name).is_file())
+
+
+def _found(item: Dependency, root: Path) -> Dependency:
+    """conda reads a path from the file's folder, pip from where it is run: mostly the project's top."""
+    assert item.path
+    from_top = root / os.path.relpath(item.path, (root / item.place.file).parent)
+    path = from_top if not is_package(item.path) and is_package(from_top) else item.path
+    path = Path(os.path.normpath(path))
+    return replace(item, path=path, name=item.name or canonicalize_name(path.name))
+
+
+def _declared_by(folder: Path, root: Path) -> Declarations:
+    try:
+        reading = replace(read_packaging(folder, root), name="", options=())
+    except BadInput as error:
+        return Declarations(warnings=(f"{error.message}; left out",))
+    # Locking an extension brings its requirements.
+    return as_constraints(reading) if folder != root and compiles_cuda(folder) else reading

@@ -1,0 +1,77 @@
+"""Every cell that could be chosen, each with what stands against it on the target."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from imgbuild import files
+from imgbuild.cell import Cell, Extras, FrameworkName, Request
+from imgbuild.compat import archs, catalog
+from imgbuild.compat.bad_pairs import bad_pairs, hits
+from imgbuild.compat.defaults import complete
+from imgbuild.compat.drivers import driver_problem
+from imgbuild.compat.findings import findings
+from imgbuild.compat.sources import Origins, sources
+from imgbuild.matrix.load import FILE_NAME, load_matrix
+from imgbuild.resolve.constraints import Subject
+from imgbuild.resolve.target import Target
+
+
+@dataclass(frozen=True)
+class Candidate:
+    cell: Cell
+    sources: Origins
+    refusal: str | None  # why it cannot run there
+    bad_pair: str | None  # with one of the project's packages
+    by_ptx: bool
+
+    @property
+    def framework(self) -> FrameworkName:
+        assert self.cell.framework
+        return self.cell.framework.name
+
+    @property
+    def subjects(self) -> tuple[Subject, Subject, Subject]:
+        """In the order in which their pins are kept."""
+        return self.framework, "cuda", "python"
+
+    def version(self, subject: Subject) -> str:
+        assert self.cell.framework
+        return {"cuda": self.cell.cuda, "python": self.cell.python}.get(subject, self.cell.framework.version)
+
+    @property
+    def needs(self) -> list[str]:
+        """What its build needs besides the package mirrors. Many users can reach neither."""
+        index = ["PyTorch's own index"] if self.sources.framework == "torch-index" else []
+        return index + (["an nvidia/cuda base"] if self.sources.nvcc == "base" else [])
+
+    @property
+    def shipped(self) -> bool:
+        return self.cell.id in _shipped_ids()
+
+
+@cache
+def _shipped_ids() -> frozenset[str]:
+    return frozenset(cell.id for cell in load_matrix(files.shipped() / FILE_NAME).cells)
+
+
+def candidates(name: FrameworkName, target: Target, packages: set[str]) -> list[Candidate]:
+    with_rules = {value for pair in bad_pairs() for fact, value in pair.when if fact == "package"}
+    extras = Extras(packages=tuple(sorted(packages & with_rules)))
+    gpus = tuple(gpu.name for gpu in target.gpus)
+    return [
+        _judged(complete(Request(cuda, framework, python=python, gpus=gpus, extras=extras)), target)
+        for cuda, framework in catalog.pairs(name)
+        for python in catalog.pythons(cuda, framework)
+    ]
+
+
+def _judged(cell: Cell, target: Target) -> Candidate:
+    refusal = next((finding.message for finding in findings(cell) if finding.level != "warn"), None)
+    of_packages = (hit for hit in hits(cell) if hit.pair.effect == "warn" and "package" in dict(hit.matched))
+    return Candidate(
+        cell,
+        sources(cell),
+        refusal or (driver_problem(cell, target.driver) if target.driver else None),
+        next((hit.message for hit in of_packages), None),
+        any(archs.serves(cell, gpu.arch) == "ptx" for gpu in target.gpus),
+    )

@@ -1,0 +1,142 @@
+"""Chooses the cell, and says what it keeps, what it gives up, and why."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from imgbuild.cell import FrameworkName
+from imgbuild.compat.drivers import toolkit_driver
+from imgbuild.compat.versions import older
+from imgbuild.errors import BadInput
+from imgbuild.resolve.candidates import Candidate, candidates
+from imgbuild.resolve.constraints import TORCH, Subject, VersionConstraint, label
+from imgbuild.resolve.install_options import Variant
+from imgbuild.resolve.package_pins import misfits, sensitive
+from imgbuild.resolve.pins import MergedConstraint, Pins, combine
+from imgbuild.resolve.ranking import Rank, holds, rank
+from imgbuild.resolve.target import Target
+
+
+class NoCell(BadInput):
+    """Nothing can run on the target."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    variant: Variant
+    pins: Pins  # the variant's, under the flags
+    everything: tuple[Candidate, ...]
+    ranked: tuple[tuple[Rank, Candidate], ...]  # those that can run, the best first
+
+    @property
+    def best(self) -> Candidate:
+        return self.ranked[0][1]
+
+    def pin(self, subject: Subject) -> MergedConstraint:
+        return self.pins.under(self.best.cell.python)[subject]
+
+    def broken(self, subject: Subject) -> list[VersionConstraint]:
+        """Both what the flags ask and what the files ask count."""
+        of_files = self.variant.pins.under(self.best.cell.python)[subject]
+        asked = dict.fromkeys((*self.pin(subject).narrowing, *of_files.narrowing))
+        return [claim for claim in asked if not holds(claim.spec, subject, self.best.version(subject))]
+
+    def compromises(self) -> Iterator[str]:
+        for subject in self.best.subjects:
+            for claim in self.broken(subject):
+                overruled = claim not in self.pin(subject).claims
+                why = f"{self.pin(subject).claims[0]} overrules it" if overruled else self._why_not(subject)
+                yield f"{claim} becomes {self.best.version(subject)}: {why}"
+
+    def _why_not(self, subject: Subject) -> str:
+        best, spec = self.best, self.pin(subject).spec
+        holders = [other for other in self.everything if holds(spec, subject, other.version(subject))]
+        framework = f"{best.framework} {best.version(best.framework)}"
+        if not holders:
+            return f"imgbuild knows no such build of {best.framework}"
+        if subject == "python" or not all(other.refusal for other in holders):
+            earlier = best.subjects[: best.subjects.index(subject)]
+            holders = [other for other in holders if all(other.version(s) == best.version(s) for s in earlier)]
+        if not holders:
+            return f"{framework} has no build for it"
+        return holders[-1].refusal or holders[-1].bad_pair or "it has no build that keeps the other pins"
+
+    def reasons(self, target: Target) -> Iterator[str]:
+        best, cell = self.best, self.best.cell
+        if self.variant.option:
+            yield f"{self.variant.option} counts, beside the main files"
+        for subject in best.subjects:
+            version, narrowing = best.version(subject), self.pin(subject).narrowing
+            if not narrowing:
+                yield f"{label(subject)} {version}: {self._why_unpinned(subject)}"
+            elif kept := [claim for claim in narrowing if holds(claim.spec, subject, version)]:
+                yield f"{label(subject)} {version} keeps {' and '.join(map(str, kept))}"
+        if target.gpus and not best.by_ptx:
+            yield f"native code for {', '.join(f'{gpu.name} ({gpu.arch})' for gpu in target.gpus)}"
+        if target.driver and older(target.driver, toolkit_driver(cell.cuda)):
+            yield f"driver {target.driver} runs CUDA {cell.cuda}'s native code, though not its PTX"
+        else:
+            yield f"it runs with driver {target.driver_for(cell.cuda)} or newer"
+        if best.shipped and not target.missed_by_default(cell):
+            yield "it is a shipped cell"
+
+    def _why_unpinned(self, subject: Subject) -> str:
+        """Names a package whose pin ruled out a cell that differs in this subject."""
+        _, other = min(self.ranked, key=lambda pair: pair[0]._replace(packages_loosened=0))
+        packages = sensitive(self.variant.reading.dependencies)
+        given_up = [misfit.dependency for misfit in misfits(packages, self.best)]
+        spared = [m.dependency for m in misfits(packages, other) if m.dependency not in given_up]
+        if not spared or other.version(subject) == self.best.version(subject):
+            return "nothing pins it"
+        return f"{spared[0].name}{spared[0].spec} ({spared[0].place}) cannot hold with {other.version(subject)}"
+
+    def avoided(self) -> Iterator[str]:
+        """The bad pair that ruled out the cell which would otherwise have been the best."""
+        _, other = min(self.ranked, key=lambda pair: pair[0]._replace(bad_pair=False))
+        if other is not self.best:
+            yield f"{other.cell.id} was passed over for a known bad pair, {other.bad_pair}"
+
+    def alternatives(self) -> Iterator[str]:
+        """The next best cell without the drawback that the pins force on this one."""
+        others = [other for _, other in self.ranked if not other.by_ptx]
+        if self.best.by_ptx and others:
+            yield f"the nearest cell with native code is {others[0].cell.id}"
+        reachable = [other for other in others if not other.needs]
+        if self.best.needs and reachable:
+            needs = " and ".join(self.best.needs)
+            yield f"the build needs {needs}; the nearest cell that does without is {reachable[0].cell.id}"
+
+
+def choose(variants: tuple[Variant, ...], flags: list[VersionConstraint], target: Target) -> Choice:
+    """The best cell of the variant that fares best. Raises NoCell."""
+    if target.problem:
+        raise NoCell(target.problem, "update the host's driver: no image can bring its own")
+    choices = [_choose(variant, flags, target) for variant in variants]
+    return min(choices, key=lambda choice: choice.ranked[0][0])
+
+
+def _choose(variant: Variant, flags: list[VersionConstraint], target: Target) -> Choice:
+    pins = combine([*flags, *variant.claims]) if flags else variant.pins
+    packages = sensitive(variant.reading.dependencies)
+    names = {item.name for item in variant.reading.dependencies} | {variant.reading.name}
+    everything = candidates(_framework(variant, flags), target, names)
+    shipped = {(other.cell.cuda, other.cell.framework) for other in everything if other.shipped}
+    ranked = [
+        (rank(other, pins, packages, (other.cell.cuda, other.cell.framework) in shipped), other)
+        for other in everything
+        if not other.refusal
+    ]
+    if not ranked:
+        gpus = " and ".join(gpu.name for gpu in target.gpus) or f"driver {target.driver}"
+        ends = dict.fromkeys(f"{other.cell.id}: {other.refusal}" for other in (everything[0], everything[-1]))
+        raise NoCell(f"no {everything[0].framework} cell runs with {gpus}", *ends)
+    return Choice(variant, pins, tuple(everything), tuple(sorted(ranked, key=lambda pair: pair[0])))
+
+
+def _framework(variant: Variant, flags: list[VersionConstraint]) -> FrameworkName:
+    """torch, unless the project names only another: most projects get it through some other package."""
+    names = [item.name for item in variant.reading.dependencies if item.installed]
+    if set(names) & {*TORCH, "torchvision"} or any(claim.subject == "torch" for claim in flags):
+        return "torch"
+    if "jittor" in names:
+        return "jittor"
+    return "mxnet" if any(name == "mxnet" or name.startswith(("mxnet-cu", "mxnet-gpu")) for name in names) else "torch"

@@ -1,0 +1,152 @@
+"""What each line of a project says, or strictly implies, about Python, torch and CUDA."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Literal
+from urllib.parse import unquote
+
+from imgbuild.project import specs, tags
+from imgbuild.project.model import Declarations, Dependency, Link, Place
+from imgbuild.resolve import facts
+
+Subject = Literal["python", "torch", "cuda", "mxnet", "jittor"]
+
+
+class Priority(IntEnum):
+    """Where claims conflict, the lowest wins: the nearer to what torch loads, the surer."""
+
+    FLAG = 0
+    STATED = 1  # the package's own line; for CUDA, torch's build
+    SELECTOR = 2  # picks torch's build: pytorch-cuda, an index, the runtime wheels, torchvision
+    RUNTIME = 3  # cudatoolkit, cuda-version
+    COMPILER = 4  # cuda-toolkit, cuda-nvcc
+    CHANNEL = 5
+    COMPANION = 6  # something else that was built for it
+
+
+@dataclass(frozen=True)
+class VersionConstraint:
+    subject: Subject
+    spec: str
+    priority: Priority
+    place: Place
+    by: str  # the package, index or variable that makes it
+    marker: str = ""
+    conda: bool = False
+
+    def __str__(self) -> str:
+        through = f", from {self.by}" if self.by and self.by not in (self.subject, "pytorch") else ""
+        return f"{label(self.subject)} {specs.shown(self.spec)} ({self.place}{through})"
+
+
+def label(subject: Subject) -> str:
+    return {"cuda": "CUDA", "python": "Python"}.get(subject, subject)
+
+
+TORCH = ("torch", "pytorch", "pytorch-gpu", "pytorch-cpu")
+_SIBLINGS = ("torchvision", "torchaudio", "libtorch")
+# These packages carry the release's own number. cuBLAS, cuRAND, nvJitLink and the rest do not.
+_RELEASE_NUMBERED = (
+    (Priority.SELECTOR, re.compile(r"pytorch-cuda")),
+    (Priority.RUNTIME, re.compile(r"cudatoolkit|cuda-(?:version|runtime|cudart|libraries)")),
+    (
+        Priority.COMPILER,
+        re.compile(r"cuda|cudatoolkit-dev|nvcc_linux-64|cuda-(?:toolkit|compiler|nvrtc|cupti)"),
+    ),
+    (Priority.COMPILER, re.compile(r"cuda-(?:nvcc|cudart-|libraries-|minimal-build|tools).*")),
+)
+_RUNTIME_WHEEL = re.compile(r"nvidia-cuda-(?:runtime|nvrtc|cupti)(?:-cu\d\d)?|cuda-toolkit")
+_COMPILER_WHEEL = re.compile(r"nvidia-cuda-nvcc(?:-cu\d\d)?")
+
+
+def claims_of(reading: Declarations) -> list[VersionConstraint]:
+    conda_torch = all(item.conda for item in reading.dependencies if item.name in TORCH)
+    conda_torch &= any(item.name in TORCH for item in reading.dependencies)
+    found = [
+        VersionConstraint(subject, spec, priority, item.place, item.name, item.marker, item.conda)
+        for item in reading.dependencies
+        if not tags.is_foreign_wheel(_address(item))
+        for subject, spec, priority in _of_dependency(item, conda_torch)
+    ]
+    found += [claim for link in reading.links for claim in _of_link(link, conda_torch)]
+    found += [
+        VersionConstraint("cuda", facts.cuda_for(archs), Priority.COMPANION, place, "TORCH_CUDA_ARCH_LIST")
+        for place, archs in reading.arch_lists
+    ]
+    return [claim for claim in found if claim.spec]
+
+
+def _address(item: Dependency) -> str:
+    return unquote(item.url) or (item.path.name if item.path else "")
+
+
+def _of_dependency(item: Dependency, conda_torch: bool) -> Iterator[tuple[Subject, str, Priority]]:
+    if item.name in ("python", "python_abi"):
+        yield "python", item.spec, Priority.STATED if item.name == "python" else Priority.COMPANION
+        return
+    # A repository's name says nothing sure about what it is built for; a wheel's whole address does.
+    wheel = _address(item) if ".whl" in _address(item) else ""
+    built_for = tags.cuda_in(item.build) or tags.cuda_in(wheel)
+    yield (
+        "python",
+        tags.python_in(item.build) if item.conda else tags.python_of_wheel(wheel),
+        Priority.COMPANION,
+    )
+    if item.name in TORCH:
+        yield "torch", item.spec, Priority.STATED
+        yield "cuda", built_for, Priority.STATED
+    elif item.name in _SIBLINGS:
+        yield "torch", facts.torch_for(item.name, item.spec), Priority.SELECTOR
+        yield "cuda", built_for, Priority.SELECTOR
+    elif item.name == "jittor" or re.fullmatch(r"mxnet(?:-gpu|-cu\d+\w*)?", item.name):
+        yield "jittor" if item.name == "jittor" else "mxnet", item.spec, Priority.STATED
+        yield "cuda", built_for or tags.cuda_in(item.name), Priority.SELECTOR
+    elif (priority := _release_weight(item, conda_torch)) and item.spec:
+        yield "cuda", tags.cuda_release(item.spec), priority
+    else:
+        yield "torch", tags.torch_in(item.build) or tags.torch_in(wheel), Priority.COMPANION
+        yield "cuda", built_for or _named_cuda(item), Priority.COMPANION
+
+
+def _release_weight(item: Dependency, conda_torch: bool) -> Priority | None:
+    if not item.conda and _RUNTIME_WHEEL.fullmatch(item.name):
+        # conda's torch loads none of these wheels: something else brought them.
+        return Priority.COMPANION if conda_torch else Priority.SELECTOR
+    if _COMPILER_WHEEL.fullmatch(item.name):
+        return Priority.COMPILER
+    return next((priority for priority, names in _RELEASE_NUMBERED if names.fullmatch(item.name)), None)
+
+
+def _named_cuda(item: Dependency) -> str:
+    """spconv-cu113, cupy-cuda12x, dgl-cuda11.1, jax[cuda12]."""
+    if item.path or item.url:
+        return ""
+    return tags.cuda_in(" ".join((re.sub(r"(?<=\d)-(?=\d$)", ".", item.name), *item.extras)))
+
+
+def _of_link(link: Link, conda_torch: bool) -> Iterator[VersionConstraint]:
+    # The host is left out: it may hold credentials, and a name such as cu12.example.org.
+    path = re.sub(r"^\w+://[^/]*", "", link.url).partition("?")[0]
+    cuda, torch = tags.cuda_in(path), tags.torch_in(path)
+    if link.kind == "channel":
+        yield VersionConstraint("cuda", cuda, Priority.CHANNEL, link.place, "the channel label", conda=True)
+        return
+    for_torch = not torch and not conda_torch and re.search(r"/(?:whl|[\w-]*torch[\w-]*)/(?:\w+/)?cu\d+", path)
+    yield VersionConstraint(
+        "cuda", cuda, Priority.SELECTOR if for_torch else Priority.COMPANION, link.place, "the index"
+    )
+    yield VersionConstraint("torch", torch, Priority.COMPANION, link.place, "the index")
+
+
+def other_accelerators(reading: Declarations) -> Iterator[tuple[Place, str]]:
+    """The lines that ask for a torch without CUDA, each with the build that it asks for."""
+    for item in reading.dependencies:
+        if item.name == "cpuonly":
+            yield item.place, "cpu"
+        elif item.name in TORCH and (kind := tags.other_accelerator(f"{item.name} {item.build}")):
+            yield item.place, kind
+    for link in reading.links:
+        if found := re.search(r"/whl/(?:nightly/)?(cpu|rocm|xpu)", link.url):
+            yield link.place, found[1]

@@ -1,0 +1,90 @@
+"""Questions to the compatibility data, and to packages.yaml."""
+
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+from packaging.version import Version
+
+from imgbuild.compat import catalog
+from imgbuild.compat.archs import read_arch
+from imgbuild.compat.versions import major
+from imgbuild.errors import BadInput
+from imgbuild.project import specs
+
+VERSION = 1
+
+
+@cache
+def _packages() -> dict[str, Any]:
+    path = Path(__file__).with_name("packages.yaml")
+    content: dict[str, Any] = yaml.load(path.read_bytes(), yaml.BaseLoader)
+    if content["version"] != str(VERSION):
+        raise BadInput(f"{path}: not of format version {VERSION}", "upgrade or reinstall imgbuild")
+    return content
+
+
+def listed(section: str, name: str) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in _packages()[section])
+
+
+def pypi_name(conda_name: str) -> str:
+    return str(_packages()["renamed"].get(conda_name, conda_name))
+
+
+def debian_name(conda_name: str) -> str:
+    return str(_packages()["conda_only"].get(conda_name, ""))
+
+
+def needs_apt(name: str) -> list[str]:
+    return list(_packages()["needs_apt"].get(name, ()))
+
+
+def with_wheels(name: str, python: str) -> list[str]:
+    """For each line of releases, the range that has wheels for this Python. Empty where that is not known."""
+    wheels: dict[str, str] = _packages()["first_wheels"].get(name.removesuffix("-headless"), {})
+    floors = wheels.get(python, "").split()
+    return [f">={floor},<{int(major(floor)) + 1}" for floor in floors[:-1]] + [f">={f}" for f in floors[-1:]]
+
+
+def torch_for(package: str, spec: str) -> str:
+    """The torch that a pin on torchvision or torchaudio leaves no choice about."""
+    version = specs.exact(spec)
+    find = {"torchvision": catalog.torch_for_torchvision, "torchaudio": catalog.torch_for_torchaudio}
+    if not version or package not in find:
+        return ""
+    version = Version(version).base_version  # a build from source, such as Anaconda's, calls itself 0.15.2a0
+    one_release = not spec.endswith("*")
+    torch = find[package](f"{version}.0" if one_release and version.count(".") == 1 else version)
+    # From 2.11 and 0.29 on, these two run under several releases of torch: the newest tells nothing.
+    if torch is None or specs.allows(">=2.14" if package == "torchvision" else ">=2.11", torch):
+        return ""
+    return f"=={torch}" if one_release else specs.series(torch)
+
+
+@cache
+def published(torch: str, cuda: str) -> bool:
+    return any(
+        framework and specs.allows(torch, framework.version) and specs.allows_series(cuda, version)
+        for version, framework in catalog.pairs("torch")
+    )
+
+
+def first_cuda(arch: str) -> str | None:
+    """The first nvcc that knows this architecture itself."""
+    return next((cuda for cuda in catalog.cuda_versions() if arch in catalog.nvcc_archs(cuda)), None)
+
+
+def cuda_for(arch_list: str) -> str:
+    """The range of CUDA releases whose nvcc takes every entry of a TORCH_CUDA_ARCH_LIST."""
+    archs = {arch for word in arch_list.replace(";", " ").split() if (arch := read_arch(word))}
+    versions = catalog.cuda_versions()
+    fitting = [cuda for cuda in versions if archs <= set(catalog.nvcc_archs(cuda))]
+    if not archs or not fitting:
+        return ""
+    after = versions[versions.index(fitting[-1]) + 1 :]
+    if not after:
+        return f">={fitting[0]}"
+    return f">={fitting[0]},<{after[0] if major(after[0]) == major(fitting[-1]) else major(after[0])}"

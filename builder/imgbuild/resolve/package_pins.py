@@ -1,0 +1,75 @@
+"""A project's other packages under their PyPI names, and those of their pins that a cell cannot hold."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from imgbuild.compat.releases import release
+from imgbuild.compat.versions import major
+from imgbuild.lock.names import COMPANIONS
+from imgbuild.project import specs
+from imgbuild.project.model import Dependency, applies
+from imgbuild.resolve import facts
+from imgbuild.resolve.candidates import Candidate
+
+
+@dataclass(frozen=True)
+class LoosenedPin:
+    dependency: Dependency
+    instead: str  # a range that can hold
+    why: str
+
+    def __str__(self) -> str:
+        item = self.dependency
+        return f"{item.name}{item.spec} ({item.place}) becomes {item.name}{self.instead}: {self.why}"
+
+
+def on_pypi(item: Dependency) -> Dependency:
+    if not item.conda:
+        return item
+    name = canonicalize_name(facts.pypi_name(canonicalize_name(item.name)))
+    # conda's opencv 4.5.5 is PyPI's opencv-python 4.5.5.64.
+    longer = name.startswith("opencv") and specs.exact(item.spec)
+    return replace(item, name=name, spec=specs.series(longer, 3) if longer else item.spec)
+
+
+def sensitive(dependencies: Iterable[Dependency]) -> list[Dependency]:
+    """The pins that some cell cannot hold. Ranking looks at these alone, since it looks hundreds of times."""
+    pinned = [on_pypi(item) for item in dependencies if item.spec]
+    names = (*COMPANIONS, "setuptools")
+    return [item for item in pinned if item.name in names or facts.with_wheels(item.name, "3.10")]
+
+
+def misfits(dependencies: Sequence[Dependency], candidate: Candidate) -> list[LoosenedPin]:
+    active = (item for item in dependencies if applies(item.marker, candidate.cell.python))
+    return [found for item in active if (found := _misfit(item, candidate))]
+
+
+def _misfit(item: Dependency, candidate: Candidate) -> LoosenedPin | None:
+    cell = candidate.cell
+    assert cell.framework
+    framework = f"{cell.framework.name} {cell.framework.version}"
+    if item.name in COMPANIONS:
+        # conda-forge's build may come without it, which does not make another release's pin hold.
+        own = next((v for b in release(cell.framework).builds for name, v in b.packages if name == item.name), None)
+        if own and not specs.allows(item.spec, own):
+            return LoosenedPin(item, f"=={own}", f"that is the one for {framework}")
+        return None
+    for name, spec in map(_split, candidate.sources.pins):
+        if name == item.name and not specs.overlap(item.spec, spec):
+            return LoosenedPin(item, spec, f"{framework} needs that")
+    ranges = facts.with_wheels(item.name, cell.python)
+    if ranges and not any(specs.overlap(item.spec, spec) for spec in ranges):
+        # The next major version is likelier to break the project than anything before it.
+        next_major = int(major(ranges[-1].removeprefix(">="))) + 1
+        return LoosenedPin(item, f"{ranges[-1]},<{next_major}", f"it has no wheel for Python {cell.python}")
+    return None
+
+
+@cache
+def _split(pin: str) -> tuple[str, str]:
+    requirement = Requirement(pin)
+    return requirement.name, str(requirement.specifier)

@@ -1,0 +1,69 @@
+"""The GPUs and the driver that the cell is for."""
+
+from dataclasses import dataclass
+
+from imgbuild.cell import Cell
+from imgbuild.compat.archs import default_archs, runs
+from imgbuild.compat.drivers import driver_floor, parse_driver, toolkit_driver
+from imgbuild.compat.gpus import Gpu, find_gpu
+from imgbuild.compat.host import HostGpu, HostGpus, host_gpus
+from imgbuild.compat.versions import numbers, older
+from imgbuild.errors import BadInput
+from imgbuild.resolve import facts
+
+
+@dataclass(frozen=True)
+class Target:
+    gpus: tuple[Gpu, ...] = ()
+    driver: str | None = None
+    notes: tuple[str, ...] = ()  # what was taken from this host
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def problem(self) -> str | None:
+        """A driver that is older than a GPU does not see it, whatever the image holds."""
+        for gpu in self.gpus:
+            if self.driver and older(self.driver, needed := _first_driver(gpu)):
+                return f"{gpu.name} needs driver {needed} or newer, and this one is {self.driver}"
+        return None
+
+    def missed_by_default(self, cell: Cell) -> list[str]:
+        """The GPUs that get no native code from the cell's id alone, which names none."""
+        return [gpu.name for gpu in self.gpus if runs(default_archs(cell), (), gpu.arch) != "native"]
+
+    def driver_for(self, cuda: str) -> str:
+        return max([driver_floor(cuda), *map(_first_driver, self.gpus)], key=numbers)
+
+
+def _first_driver(gpu: Gpu) -> str:
+    """The one that came with the first CUDA to know its architecture."""
+    cuda = facts.first_cuda(gpu.arch)
+    return toolkit_driver(cuda) if cuda else "0"
+
+
+def find_target(names: list[str], driver: str | None) -> Target:
+    gpus = tuple(map(find_gpu, names))
+    if driver is not None:
+        driver = parse_driver(driver)
+    host = HostGpus() if gpus and driver else host_gpus()
+    notes, warnings = [], []
+    if not gpus and host.gpus:
+        gpus = tuple(map(_named, host.gpus))
+        notes.append(f"this host has {', '.join(dict.fromkeys(gpu.name for gpu in host.gpus))}")
+    if not driver and host.driver:
+        driver = host.driver
+        notes.append(f"this host's driver is {driver}")
+    if not gpus:
+        warnings.append(f"no GPU was given or found ({host.problem}), so the choice follows the pins alone; pass --gpu")
+    elif not names and host.problem:
+        warnings.append(host.problem)
+    return Target(tuple(dict.fromkeys(gpus)), driver, tuple(notes), tuple(warnings))
+
+
+def _named(gpu: HostGpu) -> Gpu:
+    """By name where the name is known, since that reads better in a matrix; else by architecture."""
+    try:
+        named = find_gpu(gpu.name)
+    except BadInput:
+        return find_gpu(gpu.arch)
+    return named if named.arch == gpu.arch else find_gpu(gpu.arch)

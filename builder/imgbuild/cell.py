@@ -5,7 +5,7 @@ from typing import Literal
 
 from imgbuild.platforms import AMD64, Platform
 
-FrameworkName = Literal["torch", "mxnet", "jittor"]
+FrameworkName = str
 Pairs = tuple[tuple[str, str], ...]
 
 DEFAULT_BASE = "debian:12-slim"

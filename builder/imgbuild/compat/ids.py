@@ -7,7 +7,7 @@ from functools import cache
 from imgbuild.cell import Cell, Framework, FrameworkName, Request
 from imgbuild.compat.builds import build_of, pair_defaults
 from imgbuild.compat.releases import FRAMEWORKS, known, releases
-from imgbuild.compat.versions import major, numbers
+from imgbuild.compat.versions import dotted, major, numbers
 from imgbuild.errors import BadInput
 
 _PART = re.compile(r"([a-z]+)([1-9][0-9]*)")
@@ -44,12 +44,12 @@ def parse_id(text: str) -> Request:
             raise BadInput(f"{text!r}: {name}{parts[name]} needs its minor version, as in {name}121")
     names = [name for name in FRAMEWORKS if name in parts]
     return Request(
-        cuda=_cuda(parts["cu"]),
+        cuda=dotted(parts["cu"]),
         framework=Framework(names[0], _version(names[0], parts[names[0]])) if names else None,
         cudnn=parts.get("cudnn"),
         gcc=parts.get("gcc"),
         python=f"{parts['py'][0]}.{int(parts['py'][1:])}" if "py" in parts else None,
-        nvcc=_cuda(parts["nvcc"]) if "nvcc" in parts else None,
+        nvcc=dotted(parts["nvcc"]) if "nvcc" in parts else None,
     )
 
 
@@ -67,10 +67,6 @@ def _parts(text: str) -> dict[str, str] | None:
     if next(iter(parts)) != "cu" or len(names) > 1 or any(not _splits(parts[name]) for name in names):
         return None
     return parts
-
-
-def _cuda(digits: str) -> str:
-    return f"{digits[:-1]}.{digits[-1]}"
 
 
 def _splits(digits: str) -> list[str]:

@@ -8,14 +8,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 
-from imgbuild.cell import Cell, Extension, Extras, Framework, FrameworkName, Request
+from imgbuild.cell import Cell, Extension, Extras, Framework, Request
 from imgbuild.compat import catalog
 from imgbuild.compat.builds import from_source, pair_defaults
 from imgbuild.compat.defaults import chosen_archs, complete, default_base
+from imgbuild.compat.distance import distance
 from imgbuild.compat.findings import findings
 from imgbuild.compat.gpus import find_gpu
 from imgbuild.compat.ids import cell_id
-from imgbuild.compat.releases import known, release, toolkit
+from imgbuild.compat.releases import known, toolkit
 from imgbuild.compat.versions import major, numbers
 
 
@@ -91,32 +92,12 @@ def _pairs_by_distance(cuda: str, framework: Framework | None, any_cuda: bool) -
     if framework and any_cuda:
         pairs += [(other, framework) for other in known(None)]
 
-    def distance(pair: tuple[str, Framework | None]) -> tuple[object, ...]:
-        return (*_release_distance(pair[1], framework), _distance(pair[0], cuda))
+    def apart(pair: tuple[str, Framework | None]) -> tuple[object, ...]:
+        releases = distance(framework.name, pair[1].version, framework.version) if framework and pair[1] else ()
+        return releases, major(pair[0]) != major(cuda), distance("cuda", pair[0], cuda)
 
-    return sorted(pairs, key=distance)
-
-
-def _release_distance(one: Framework | None, other: Framework | None) -> tuple[int, int]:
-    """In series, of which 2.0 follows 1.13, then in patches."""
-    if one is None or other is None:
-        return 0, 0
-    series = _series(one.name)
-    steps = series.index(numbers(one.version)[:2]) - series.index(numbers(release(other).version)[:2])
-    patch = numbers(one.version)[2]
-    same_series = numbers(one.version)[:2] == numbers(other.version)[:2]
-    return abs(steps), abs(patch - numbers(other.version)[2]) if same_series else -patch
-
-
-@cache
-def _series(name: FrameworkName) -> list[tuple[int, ...]]:
-    return sorted({numbers(version)[:2] for version in known(name)})
-
-
-def _distance(one: str, other: str) -> tuple[int, ...]:
-    """Of two that are equally near, the newer is nearer."""
-    a, b = (sum(part * 100 ** (1 - place) for place, part in enumerate(numbers(v))) for v in (one, other))
-    return abs(a - b), -a
+    # Of two that are equally near, the newer comes first.
+    return sorted(sorted(pairs, key=lambda pair: numbers(pair[0]), reverse=True), key=apart)
 
 
 @cache
@@ -132,7 +113,7 @@ def _with_cudnn(request: Request, cudnn: str) -> Request:
 @cache
 def _with_python(request: Request, python: str) -> Request:
     offered = catalog.pythons(request.cuda, None if request.extras.build_from else request.framework)
-    by_distance = sorted(offered, key=lambda other: _distance(other, python))
+    by_distance = sorted(reversed(offered), key=lambda other: distance("python", other, python))
     return _first_working(replace(request, python=other) for other in by_distance) or request
 
 

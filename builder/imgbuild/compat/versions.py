@@ -10,6 +10,11 @@ def numbers(version: str) -> tuple[int, ...]:
     return tuple(int(part) for part in version.rstrip("af").split("."))
 
 
+def dotted(digits: str) -> str:
+    """The CUDA version that a tag's digits stand for: 12.1 for "121"."""
+    return f"{digits[:-1]}.{digits[-1]}"
+
+
 def first(version: str, parts: int) -> str:
     return ".".join(version.split(".")[:parts])
 

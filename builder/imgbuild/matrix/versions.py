@@ -3,6 +3,7 @@
 import re
 
 from imgbuild.compat.archs import parse_arch
+from imgbuild.compat.versions import dotted
 from imgbuild.redaction import shown
 
 NO_FRAMEWORK = "none"
@@ -19,11 +20,10 @@ def _match(pattern: str, text: str, example: str) -> re.Match[str]:
 
 
 def cuda(text: str) -> str:
-    dotted, packed = rf"{_N}\.{_N}{_PATCH}", r"(1[0-9]|[2-9][0-9]?)([0-9])"
     if re.fullmatch(r"(cu|cuda)?1[0-9]", text.strip().lower()):
         raise ValueError(f"{shown(text)} needs its minor version, as in 12.1")
-    match = _match(rf"(?:cu|cuda[ -]?|v)?(?:{dotted}|{packed})", text, "12.1 or cu121")
-    return ".".join(filter(None, match.groups()))
+    match = _match(rf"(?:cu|cuda[ -]?|v)?(?:({_N}\.{_N}){_PATCH}|(?P<digits>[1-9][0-9]{{1,2}}))", text, "12.1 or cu121")
+    return match[1] or dotted(match["digits"])
 
 
 def cudnn(text: str) -> str:

@@ -1,0 +1,40 @@
+"""How far apart two versions are, and the versions near which an open choice falls.
+
+A subject is "cuda", "python" or a framework's name.
+"""
+
+from bisect import bisect_left
+from functools import cache
+
+from imgbuild.compat.catalog import pythons
+from imgbuild.compat.frameworks import frameworks
+from imgbuild.compat.releases import known
+from imgbuild.compat.versions import first, numbers
+
+# With torch's home release it serves GPUs from Maxwell to Hopper, on drivers from 525.
+HOME_CUDA = "12.1"
+
+
+def home(subject: str) -> str:
+    """The release of CUDA or of a framework that is tested most."""
+    return HOME_CUDA if subject == "cuda" else frameworks()[subject].home or known(subject)[-1]
+
+
+@cache
+def series(subject: str) -> tuple[str, ...]:
+    """The known minor releases, oldest first."""
+    versions = pythons(HOME_CUDA, None) if subject == "python" else known(None if subject == "cuda" else subject)
+    return tuple(dict.fromkeys(first(version, 2) for version in versions))
+
+
+@cache
+def distance(subject: str, version: str, wanted: str) -> tuple[int, int]:
+    """How far a version is from the wanted one: in minor releases, of which 2.0 follows 1.13, then in patches.
+
+    In another series than the wanted one, or where no patch is wanted, the newest patch is the nearest.
+    """
+    here, there = (bisect_left(series(subject), numbers(v)[:2], key=numbers) for v in (version, wanted))
+    patch = sum(numbers(version)[2:3])
+    if first(version, 2) != first(wanted, 2):
+        return abs(here - there) or 1, -patch
+    return 0, abs(patch - numbers(wanted)[2]) if numbers(wanted)[2:] else -patch

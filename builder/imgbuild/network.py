@@ -1,8 +1,16 @@
 """What the clients of engines, package indexes and registries share."""
 
+import os
 from urllib.parse import urlsplit
 
 from requests.utils import get_auth_from_url
+
+
+def proxies() -> dict[str, str]:
+    """The host's proxy variables. They come in both letter cases, since apt reads only the lower."""
+    names = ("http_proxy", "https_proxy", "no_proxy", "all_proxy")
+    found = {name: os.environ.get(name) or os.environ.get(name.upper()) for name in names}
+    return {spelling: value for name, value in found.items() if value for spelling in (name, name.upper())}
 
 
 def login_for(url: str, *candidates: str) -> tuple[str, str] | None:

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from imgbuild.decoding import decode, parse_toml
 from imgbuild.errors import BadInput
 from imgbuild.files import unreadable
-from imgbuild.redaction import shown
+from imgbuild.redaction import redact, shown
 
 # The grammar of distribution/reference, which Docker and the registries share.
 _LABEL = r"[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?"
@@ -23,11 +23,16 @@ _LONGEST_REPOSITORY = 255
 
 _TRUTH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 
+_MIRRORS = ("pypi_index", "torch_index", "conda_channel", "debian_mirror", "ca_bundle")
+_PROJECT = "pyproject.toml: [tool.imgbuild]"
+
 PullPolicy = Literal["missing", "always", "never"]
 
 
 @dataclass(frozen=True)
 class Settings:
+    """What the flags, the variables and the project have set."""
+
     matrix: Path | None = None
     repository: str | None = None  # None leaves it to the matrix
     pull: PullPolicy = "missing"
@@ -41,14 +46,26 @@ class Settings:
     ca_bundle: str | None = None
     stall_seconds: float = 120  # how long a download, a git fetch, a push or a pull may stand still
     ci: bool = False
+    from_project: tuple[str, ...] = ()  # the mirror settings whose value is that of ./pyproject.toml
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """What to tell the user before locking or building, since a cloned project is someone else's."""
+        return tuple(
+            f"note: this project's pyproject.toml sets {name} to {redact(getattr(self, name))}; "
+            f"IMGBUILD_{name.upper()} overrides it"
+            for name in self.from_project
+        )
 
 
 def load_settings(**flags: object) -> Settings:
     """A flag that is None or False was not given."""
     if unknown := flags.keys() - _READERS.keys():
         raise TypeError(f"no such settings: {sorted(unknown)}")
-    values = {name: _read(name, value, place) for name, (value, place) in _strongest(flags).items()}
-    return Settings(**values, ci=_TRUTH.get(os.environ.get("CI", "").lower(), False))
+    given = _strongest(flags)
+    values = {name: _read(name, value, place) for name, (value, place) in given.items()}
+    from_project = tuple(name for name in _MIRRORS if name in given and given[name][1].startswith(_PROJECT))
+    return Settings(**values, from_project=from_project, ci=_TRUTH.get(os.environ.get("CI", "").lower(), False))
 
 
 def stall_seconds() -> float:
@@ -182,13 +199,16 @@ def _variables() -> _Given:
 def _project() -> _Given:
     seen = set()
     for key, value in _project_table().items():
-        name, place = key.lower().replace("-", "_"), f"pyproject.toml: [tool.imgbuild] {key}"
+        name, place = key.lower().replace("-", "_"), f"{_PROJECT} {key}"
         if name not in _READERS:
             close = difflib.get_close_matches(name, _READERS, n=1)
             hint = f"did you mean {close[0]}?" if close else f"the settings are {', '.join(_READERS)}"
             raise BadInput(f"{place}: no such setting", hint)
         if name in seen:
             raise BadInput(f"{place}: given twice", "dashes and underscores spell the same setting")
+        if name in _MIRRORS and "$" in str(value):
+            # uv, pip and micromamba would put the user's variables there, and so send them to that server.
+            raise BadInput(f"{place}: a project may not name a variable", "write a literal $ in a URL as %24")
         seen.add(name)
         yield name, value, place
 

@@ -1,21 +1,33 @@
 """Makes a cell's lock, keeping all that it can of an earlier one."""
 
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from imgbuild.cell import Cell
 from imgbuild.compat.sources import sources
 from imgbuild.errors import BadInput, ImgbuildError
+from imgbuild.extensions.fetched import Fetched
 from imgbuild.lock.additions import Additions, Solution
 from imgbuild.lock.core import CoreSolver
 from imgbuild.lock.inputs import inputs, same_core
 from imgbuild.lock.mirrors import find_mirrors
-from imgbuild.lock.model import CORE_LAYERS, LAYERS, Lock
+from imgbuild.lock.model import CORE_LAYERS, LAYERS, Lock, Package
 from imgbuild.lock.needs import read_needs
 from imgbuild.lock.wheels import WheelResolver
 from imgbuild.settings import Settings
 
 
-def solve(cell: Cell, settings: Settings, earlier: Lock | None = None, *, upgrade: bool = False) -> Lock:
+def solve(
+    cell: Cell,
+    settings: Settings,
+    earlier: Lock | None = None,
+    *,
+    upgrade: bool = False,
+    notify: Callable[[str], None] = lambda _: None,
+    read_archive: Callable[[Cell, Sequence[Package], Fetched], str] | None = None,
+) -> Lock:
+    for notice in settings.notices:
+        notify(notice)
     try:
         return _solve(cell, settings, None if upgrade else earlier, upgrade)
     except ImgbuildError as error:

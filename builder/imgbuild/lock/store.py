@@ -1,19 +1,26 @@
 """Finds a cell's lock, and decides where a new one goes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from imgbuild.cell import Cell
 from imgbuild.errors import BadInput, Failed
+from imgbuild.extensions.fetched import Fetched
 from imgbuild.files import data_dir, shipped, unreadable, write_atomically
 from imgbuild.lock.inputs import changes, core_inputs, same_core
-from imgbuild.lock.model import Lock, NewerFormat, loads
+from imgbuild.lock.model import Lock, NewerFormat, Package, loads
 from imgbuild.matrix.select import Selection
+
+# Given the cell, its solved core and an unpacked archive, runs the archive's backend in the cell and returns METADATA.
+ArchiveReader = Callable[[Cell, Sequence[Package], Fetched], str]
+Notify = Callable[[str], None]
 
 
 @dataclass(frozen=True)
 class Stored:
+    """A lock's file, and which of its inputs have changed since it was written."""
+
     path: Path
     lock: Lock | None  # None where the file is missing
     changed: tuple[str, ...] = ()
@@ -53,7 +60,9 @@ def _worth(stored: Stored) -> tuple[bool, bool]:
     return stored.fresh, stored.lock is not None
 
 
-def lock_for(selection: Selection, cell: Cell, notify: Callable[[str], None], *, write: bool = True) -> Lock:
+def lock_for(
+    selection: Selection, cell: Cell, notify: Notify, *, write: bool = True, read_archive: ArchiveReader | None = None
+) -> Lock:
     """For every command but `lock`: makes what is missing or stale, and never overwrites a shipped lock."""
     stored = inspect(selection, cell)
     if stored.lock and selection.settings.ci:
@@ -61,7 +70,7 @@ def lock_for(selection: Selection, cell: Cell, notify: Callable[[str], None], *,
     if stored.lock and stored.fresh:
         return stored.lock
     notify(f"locking {cell.id}" + (f": {', '.join(stored.changed)} changed" if stored.changed else ""))
-    lock = _solve(selection, cell, stored, upgrade=False)
+    lock = _solve(selection, cell, stored, False, notify, read_archive)
     if write:
         path = _home(selection, cell)
         in_shipped = path.parent.resolve() == shipped() / "locks"
@@ -69,7 +78,14 @@ def lock_for(selection: Selection, cell: Cell, notify: Callable[[str], None], *,
     return lock
 
 
-def update(selection: Selection, cell: Cell, *, upgrade: bool) -> tuple[Path, bool]:
+def update(
+    selection: Selection,
+    cell: Cell,
+    *,
+    upgrade: bool,
+    notify: Notify = lambda _: None,
+    read_archive: ArchiveReader | None = None,
+) -> tuple[Path, bool]:
     """For `lock`. Returns the lock's place, and whether it was written."""
     path = _home(selection, cell)
     try:
@@ -78,7 +94,8 @@ def update(selection: Selection, cell: Cell, *, upgrade: bool) -> tuple[Path, bo
         if not upgrade or isinstance(error, NewerFormat):
             raise
         stored = Stored(path, None)
-    lock = stored.lock if stored.lock and stored.fresh and not upgrade else _solve(selection, cell, stored, upgrade)
+    kept = stored.lock if stored.fresh and not upgrade else None
+    lock = kept or _solve(selection, cell, stored, upgrade, notify, read_archive)
     if lock == stored.lock and (stored.path == path or selection.matrix.shipped):
         return stored.path, False
     write_atomically(path, lock.dumps())
@@ -90,11 +107,13 @@ def _home(selection: Selection, cell: Cell) -> Path:
     return folder / "locks" / f"{cell.id}.json"
 
 
-def _solve(selection: Selection, cell: Cell, stored: Stored, upgrade: bool) -> Lock:
+def _solve(
+    selection: Selection, cell: Cell, stored: Stored, upgrade: bool, notify: Notify, read_archive: ArchiveReader | None
+) -> Lock:
     from imgbuild.lock.solve import solve
 
     earlier = None if upgrade else stored.lock or _nearest_shipped(cell)
-    return solve(cell, selection.settings, earlier, upgrade=upgrade)
+    return solve(cell, selection.settings, earlier, upgrade=upgrade, notify=notify, read_archive=read_archive)
 
 
 def _nearest_shipped(cell: Cell) -> Lock | None:

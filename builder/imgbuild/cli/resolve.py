@@ -30,10 +30,10 @@ def resolve(
 ) -> None:
     """Find the cell for a project and a GPU. Reads the project's files, runs none, and works offline."""
     from imgbuild.resolve import resolution
-    from imgbuild.resolve.flags import flag_claims
+    from imgbuild.resolve.flags import flag_constraints
     from imgbuild.resolve.target import find_target
 
-    found = resolution.resolve(path, find_target(gpus or [], driver), flag_claims(torch, cuda, python), write)
+    found = resolution.resolve(path, find_target(gpus or [], driver), flag_constraints(torch, cuda, python), write)
     if as_json:
         print_json(found.summary())
     else:

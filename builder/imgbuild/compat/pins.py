@@ -10,7 +10,6 @@ from packaging.utils import canonicalize_name
 from imgbuild.cell import Cell
 from imgbuild.compat.builds import build_of, from_source
 from imgbuild.compat.sources import sources
-from imgbuild.compat.versions import probes
 
 
 def contradictions(cell: Cell) -> Iterator[tuple[str, str]]:
@@ -36,4 +35,4 @@ def _excludes(text: str, pin: str) -> bool:
     # Whether +cu121 is the build that the cell gets is for the solver to say.
     clauses = [str(clause) for each in (text, pin) for clause in Requirement(each).specifier]
     both = SpecifierSet(",".join(c.partition("+")[0] for c in clauses if "+" not in c or c.startswith("==")))
-    return not any(both.contains(version, prereleases=True) for version in probes(*map(str, both)))
+    return both.is_unsatisfiable()

@@ -26,19 +26,19 @@ def read_environment(source: ProjectFile) -> Declarations:
     if not any(key == "dependencies" for key, _ in top):
         raise BadInput(f"{source.name}: not a conda environment file", "it has no `dependencies:` list")
     pip = PipReader()
-    readings = [Declarations(files=(source.name,))]
+    parts = [Declarations(files=(source.name,))]
     for key, node in top:
         if key == "name" and isinstance(node, yaml.ScalarNode):
-            readings.append(Declarations(name=node.value))
+            parts.append(Declarations(name=node.value))
         elif key == "channels":
             links = [Link("channel", str(item.value), source.place(_line(item))) for item in _scalars(node)]
-            readings.append(Declarations(links=tuple(links)))
+            parts.append(Declarations(links=tuple(links)))
         elif key == "pip":
-            readings.append(_pip_section(node, source, pip))
+            parts.append(_pip_section(node, source, pip))
         elif key == "dependencies":
             wanted = [item for item in _items(node) if not _OTHER_SYSTEM.search(lines[_line(item) - 1])]
-            readings.extend(_dependency(item, source, pip) for item in wanted)
-    return merge(readings)
+            parts.extend(_dependency(item, source, pip) for item in wanted)
+    return merge(parts)
 
 
 def _compose(source: ProjectFile, lines: list[str]) -> yaml.Node | None:

@@ -67,13 +67,13 @@ def _read_file(source: ProjectFile) -> Declarations:
     readers = {".toml": read_pyproject, ".py": read_setup_py, ".cfg": read_setup_cfg}
     if suffix in (".yml", ".yaml") or (suffix not in readers and looks_like_environment(source.text())):
         return read_environment(source)
-    reading = readers.get(suffix, read_requirements)(source)
-    if suffix not in (".txt", *readers) and len(reading.warnings) > len(reading.dependencies):
+    declarations = readers.get(suffix, read_requirements)(source)
+    if suffix not in (".txt", *readers) and len(declarations.warnings) > len(declarations.dependencies):
         raise BadInput(
             f"{source.name}: not a list of requirements",
             "resolve reads conda environment files, requirements files, pyproject.toml and setup.py",
         )
-    return reading
+    return declarations
 
 
 def _read_folder(root: Path) -> Declarations:
@@ -86,9 +86,9 @@ def _read_folder(root: Path) -> Declarations:
     silent = not (top or environments or any(item.installed for item in packaging.dependencies))
     nested = [found for found in _of_kind(below, read_requirements) if silent or _in_list_folder(found.source)]
     main = _main(environments) + _main(lists or nested)
-    reading = merge([*(found.read(found.source) for found in main), packaging, _python_version(root)])
-    others = [found for found in environments + lists + nested if found.source.name not in reading.files]
-    return merge([reading, *(_option(found) for found in others if not is_aside(found.source.path.stem))])
+    declarations = merge([*(found.read(found.source) for found in main), packaging, _python_version(root)])
+    others = [found for found in environments + lists + nested if found.source.name not in declarations.files]
+    return merge([declarations, *(_option(found) for found in others if not is_aside(found.source.path.stem))])
 
 
 def read_packaging(folder: Path, root: Path) -> Declarations:
@@ -112,10 +112,10 @@ def _main(found: list[_Found]) -> list[_Found]:
 
 def _option(found: _Found) -> Declarations:
     try:
-        reading = found.read(found.source)
+        declarations = found.read(found.source)
     except BadInput as error:
         return Declarations(warnings=(f"{error.message}; left out",))
-    return Declarations(options=(Option(found.source.path.stem, found.source.name, reading),))
+    return Declarations(options=(Option(found.source.path.stem, found.source.name, declarations),))
 
 
 def _entries(folder: Path) -> list[Path]:

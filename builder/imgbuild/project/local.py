@@ -56,11 +56,11 @@ def compiles_cuda(folder: Path) -> bool:
     return "ext_modules" in setup and any(name.endswith(".cu") for _, _, files in _walk(folder) for name in files)
 
 
-def with_local_packages(reading: Declarations, root: Path, search: bool) -> Declarations:
+def with_local_packages(declarations: Declarations, root: Path, search: bool) -> Declarations:
     """Adds what the listed folders declare and, with `search`, the extensions that no file lists."""
-    listed = tuple(_found(item, root) if item.path else item for item in reading.dependencies)
+    listed = tuple(_found(item, root) if item.path else item for item in declarations.dependencies)
     folders = {item.path for item in listed if item.path}
-    own = [root] if search or any(name in reading.files for name in _BUILD_FILES) else []
+    own = [root] if search or any(name in declarations.files for name in _BUILD_FILES) else []
     below = [Path(folder) for folder, _, files in _walk(root) if "setup.py" in files] if search else []
     unlisted = tuple(
         Dependency(canonicalize_name(folder.name), _place(folder, root), path=folder)
@@ -68,7 +68,7 @@ def with_local_packages(reading: Declarations, root: Path, search: bool) -> Decl
         if folder not in folders and compiles_cuda(folder) and not any(f in folder.parents for f in folders - {root})
     )
     declared = [_declared_by(folder, root) for folder in sorted(folders)]
-    return merge([replace(reading, dependencies=listed + unlisted), *declared])
+    return merge([replace(declarations, dependencies=listed + unlisted), *declared])
 
 
 def _place(folder: Path, root: Path) -> Place:
@@ -86,8 +86,8 @@ def _found(item: Dependency, root: Path) -> Dependency:
 
 def _declared_by(folder: Path, root: Path) -> Declarations:
     try:
-        reading = replace(read_packaging(folder, root), name="", options=())
+        declarations = replace(read_packaging(folder, root), name="", options=())
     except BadInput as error:
         return Declarations(warnings=(f"{error.message}; left out",))
     # Locking an extension brings its requirements.
-    return as_constraints(reading) if folder != root and compiles_cuda(folder) else reading
+    return as_constraints(declarations) if folder != root and compiles_cuda(folder) else declarations

@@ -69,19 +69,19 @@ class Option:
 
     name: str  # the words that say what it is for: "requirements-cu118", "gpu"
     label: str  # how messages name it
-    reading: Declarations
+    declarations: Declarations
 
 
-def merge(readings: list[Declarations]) -> Declarations:
+def merge(parts: list[Declarations]) -> Declarations:
     """A file that was reached twice counts once."""
     return Declarations(
-        tuple(dict.fromkeys(item for reading in readings for item in reading.files)),
-        next((reading.name for reading in readings if reading.name), ""),
-        tuple(dict.fromkeys(item for reading in readings for item in reading.dependencies)),
-        tuple(dict.fromkeys(item for reading in readings for item in reading.links)),
-        tuple(dict.fromkeys(item for reading in readings for item in reading.arch_lists)),
-        tuple(item for reading in readings for item in reading.options),
-        tuple(dict.fromkeys(item for reading in readings for item in reading.warnings)),
+        tuple(dict.fromkeys(item for declarations in parts for item in declarations.files)),
+        next((declarations.name for declarations in parts if declarations.name), ""),
+        tuple(dict.fromkeys(item for declarations in parts for item in declarations.dependencies)),
+        tuple(dict.fromkeys(item for declarations in parts for item in declarations.links)),
+        tuple(dict.fromkeys(item for declarations in parts for item in declarations.arch_lists)),
+        tuple(item for declarations in parts for item in declarations.options),
+        tuple(dict.fromkeys(item for declarations in parts for item in declarations.warnings)),
     )
 
 

@@ -23,7 +23,7 @@ from imgbuild.project.toml_file import Table, TomlFile, strings, tables
 def read_poetry(toml: TomlFile) -> Declarations:
     poetry = toml.table("tool", "poetry")
     main = _entries(toml, "dependencies")
-    required = [reading for _, entry, reading in main if not entry.get("optional")]
+    required = [declarations for _, entry, declarations in main if not entry.get("optional")]
     header = Declarations(name="".join(strings(poetry.get("name"))), options=tuple(_extras(toml, main)))
     groups = [_group(toml, name) for name in toml.table("tool", "poetry", "group")]
     named = [entry.get("source") for _, entry, _ in main]
@@ -55,14 +55,14 @@ def _extras(toml: TomlFile, main: list[tuple[str, Table, Declarations]]) -> list
     options = []
     for extra, names in listed.items():
         members = {canonicalize_name(name) for name in strings(names)}
-        readings = [item for name, entry, item in main if name in members and _extra_named(entry) in (None, extra)]
-        options.append(Option(extra, f"`{extra}` in {toml.source.name}", merge(readings)))
+        parts = [item for name, entry, item in main if name in members and _extra_named(entry) in (None, extra)]
+        options.append(Option(extra, f"`{extra}` in {toml.source.name}", merge(parts)))
     return options
 
 
 def _group(toml: TomlFile, name: str) -> Option:
-    readings = [reading for _, _, reading in _entries(toml, "group", name, "dependencies")]
-    return Option(name, f"`{name}` in {toml.source.name}", merge(readings))
+    parts = [declarations for _, _, declarations in _entries(toml, "group", name, "dependencies")]
+    return Option(name, f"`{name}` in {toml.source.name}", merge(parts))
 
 
 def _entry(toml: TomlFile, name: str, entry: Table, place: Place) -> Declarations:

@@ -43,8 +43,8 @@ def _options(toml: TomlFile) -> tuple[Option, ...]:
     options = []
     for keys in (("project", "optional-dependencies"), ("dependency-groups",)):
         for name, value in toml.table(*keys).items():
-            reading = _with_sources(toml, _listed(toml, value, keys[-1], name), name)
-            options.append(Option(name, f"`{name}` in {toml.source.name}", reading))
+            declarations = _with_sources(toml, _listed(toml, value, keys[-1], name), name)
+            options.append(Option(name, f"`{name}` in {toml.source.name}", declarations))
     return tuple(options)
 
 
@@ -53,9 +53,9 @@ def _dynamic(toml: TomlFile) -> Declarations:
     return merge([PipReader().line(f"-r {name}", toml.source, toml.place(name).line) for name in names])
 
 
-def _with_sources(toml: TomlFile, reading: Declarations, option: str) -> Declarations:
+def _with_sources(toml: TomlFile, declarations: Declarations, option: str) -> Declarations:
     """Applies [tool.uv.sources], as it reads for the main dependencies or for one extra or group."""
-    named = {item.name: item for item in reading.dependencies}
+    named = {item.name: item for item in declarations.dependencies}
     moved: dict[str, Dependency] = {}
     links = []
     for key, value in toml.table("tool", "uv", "sources").items():
@@ -69,8 +69,8 @@ def _with_sources(toml: TomlFile, reading: Declarations, option: str) -> Declara
             if name in named:
                 moved.setdefault(name, from_table(named[name], entry, toml.source.path.parent))
     relocated = {name: item for name, item in moved.items() if item != named[name]}
-    dependencies = tuple(relocated.get(item.name, item) for item in reading.dependencies)
-    return replace(reading, dependencies=dependencies, links=tuple(links))
+    dependencies = tuple(relocated.get(item.name, item) for item in declarations.dependencies)
+    return replace(declarations, dependencies=dependencies, links=tuple(links))
 
 
 def _indexes(toml: TomlFile) -> list[Table]:

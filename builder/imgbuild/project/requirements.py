@@ -47,22 +47,22 @@ class PipReader:
         text = _COMMAND.sub("", re.sub(r"(^|\s)#.*", "", text).strip())
         if _CONDA_LINE.fullmatch(text) and not text.startswith("-"):
             return read_conda_spec(text, place)
-        readings = []
+        parts = []
         rest = _SWITCH.sub(" ", _OPTION.sub(" ", text)).strip()
         for found in _OPTION.finditer(text):
             option, value = _LETTERS.get(found["long"], found["long"] or found["short"]), found["value"]
             value = value.strip("\"'")
             if option in ("-r", "-c"):
-                readings.append(self._include(value, source, place, installed and option == "-r"))
+                parts.append(self._include(value, source, place, installed and option == "-r"))
             elif option in _INDEXES:
-                readings.append(Declarations(links=(Link("index", value.rstrip(";"), place),)))
+                parts.append(Declarations(links=(Link("index", value.rstrip(";"), place),)))
                 rest = "" if value.endswith(";") or rest.startswith(";") else rest
             elif option == "-e":
                 rest = f"{value if re.search(r'[/:@]|^[.]', value) or '@' in rest else f'./{value}'} {rest}"
         if rest and rest != "@EXPLICIT":
             found_here = read_requirement(rest, place, source.path.parent)
-            readings.append(found_here if installed else as_constraints(found_here))
-        return merge(readings)
+            parts.append(found_here if installed else as_constraints(found_here))
+        return merge(parts)
 
     def _include(self, target: str, source: ProjectFile, place: Place, installed: bool) -> Declarations:
         if "://" in target and not target.startswith("file:"):
@@ -79,8 +79,8 @@ class PipReader:
             self._depth -= 1
 
 
-def as_constraints(reading: Declarations) -> Declarations:
-    return replace(reading, dependencies=tuple(item.as_constraints() for item in reading.dependencies))
+def as_constraints(declarations: Declarations) -> Declarations:
+    return replace(declarations, dependencies=tuple(item.as_constraints() for item in declarations.dependencies))
 
 
 def _logical_lines(text: str) -> Iterator[tuple[int, str]]:

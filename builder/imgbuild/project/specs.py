@@ -4,12 +4,13 @@ The empty text allows everything. No range holds a local version: `+cu118` is a 
 """
 
 import re
-from functools import lru_cache
+from functools import lru_cache, reduce
 
+from packaging.ranges import VersionRange
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
-from imgbuild.compat.versions import next_release, probes
+from imgbuild.compat.versions import next_release
 
 _CLAUSE = re.compile(
     r"\s*(?P<op>===?|~=|!=|<=|>=|[<>^~=])?\s*v?(?P<version>\d[\w.!]*?)"
@@ -60,23 +61,29 @@ def series(version: str, parts: int = 2) -> str:
 
 
 @lru_cache(maxsize=65536)
-def allows(spec: str, version: str) -> bool:
-    return any(SpecifierSet(option).contains(version, prereleases=True) for option in spec.split("||"))
+def _versions(spec: str) -> VersionRange:
+    return reduce(VersionRange.union, (SpecifierSet(option).to_range() for option in spec.split("||")))
 
 
 @lru_cache(maxsize=65536)
-def overlap(*specs: str) -> bool:
-    """Whether some version is in all of these ranges."""
-    return any(all(allows(spec, version) for spec in specs) for version in probes(*specs))
+def allows(spec: str, version: str) -> bool:
+    return version in _versions(spec)
+
+
+@lru_cache(maxsize=65536)
+def overlap(one: str, other: str) -> bool:
+    """Whether some version is in both ranges."""
+    return not _versions(one).is_disjoint(_versions(other))
 
 
 def allows_series(spec: str, minor: str) -> bool:
-    """A cell names Python and CUDA by major.minor, so it keeps a pin on any of their patch releases."""
+    """Whether it allows some patch release of `minor`, which is all that a cell names of Python and CUDA."""
     return overlap(spec, series(minor))
 
 
 def within(inner: str, outer: str) -> bool:
-    return all(allows(outer, version) for version in probes(inner, outer) if allows(inner, version))
+    """Whether `outer` allows all that `inner` does. A series starts at its release: ==3.10.* is within >=3.10."""
+    return _versions(re.sub(r"==([\d.]+)\.\*", r"\g<0>,>=\1", inner)).is_subset(_versions(outer))
 
 
 def intersect(first: str, second: str) -> str:
@@ -96,6 +103,12 @@ def _simplified(spec: str) -> str:
         if others and within(",".join(others), clause):
             clauses = others
     return ",".join(sorted(clauses, key=lambda clause: not clause.startswith(">")))
+
+
+def enclosing(spec: str) -> str:
+    """A range without alternatives, which pip does not know, that allows all that this one does."""
+    clauses = re.split(r",| \|\| ", spec)
+    return ",".join(dict.fromkeys(clause for clause in clauses if within(spec, clause)))
 
 
 def exact(spec: str) -> str | None:

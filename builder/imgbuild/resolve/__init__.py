@@ -1,1 +1,1 @@
-"""From a project's files and a GPU to a cell: files -> dependencies -> claims -> pins -> cell -> matrix."""
+"""From a project's files and a GPU to a cell: files -> dependencies -> constraints -> pins -> cell -> matrix."""

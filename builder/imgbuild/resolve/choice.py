@@ -10,7 +10,7 @@ from imgbuild.errors import BadInput
 from imgbuild.resolve.candidates import Candidate, candidates
 from imgbuild.resolve.constraints import TORCH, Subject, VersionConstraint, label
 from imgbuild.resolve.install_options import Variant
-from imgbuild.resolve.package_pins import misfits, sensitive
+from imgbuild.resolve.package_pins import cell_dependent, loosened_pins
 from imgbuild.resolve.pins import MergedConstraint, Pins, combine
 from imgbuild.resolve.ranking import Rank, holds, rank
 from imgbuild.resolve.target import Target
@@ -38,14 +38,14 @@ class Choice:
         """Both what the flags ask and what the files ask count."""
         of_files = self.variant.pins.under(self.best.cell.python)[subject]
         asked = dict.fromkeys((*self.pin(subject).narrowing, *of_files.narrowing))
-        return [claim for claim in asked if not holds(claim.spec, subject, self.best.version(subject))]
+        return [constraint for constraint in asked if not holds(constraint.spec, subject, self.best.version(subject))]
 
     def compromises(self) -> Iterator[str]:
         for subject in self.best.subjects:
-            for claim in self.broken(subject):
-                overruled = claim not in self.pin(subject).claims
-                why = f"{self.pin(subject).claims[0]} overrules it" if overruled else self._why_not(subject)
-                yield f"{claim} becomes {self.best.version(subject)}: {why}"
+            for constraint in self.broken(subject):
+                overruled = constraint not in self.pin(subject).constraints
+                why = f"{self.pin(subject).constraints[0]} overrules it" if overruled else self._why_not(subject)
+                yield f"{constraint} becomes {self.best.version(subject)}: {why}"
 
     def _why_not(self, subject: Subject) -> str:
         best, spec = self.best, self.pin(subject).spec
@@ -68,7 +68,7 @@ class Choice:
             version, narrowing = best.version(subject), self.pin(subject).narrowing
             if not narrowing:
                 yield f"{label(subject)} {version}: {self._why_unpinned(subject)}"
-            elif kept := [claim for claim in narrowing if holds(claim.spec, subject, version)]:
+            elif kept := [constraint for constraint in narrowing if holds(constraint.spec, subject, version)]:
                 yield f"{label(subject)} {version} keeps {' and '.join(map(str, kept))}"
         if target.gpus and not best.by_ptx:
             yield f"native code for {', '.join(f'{gpu.name} ({gpu.arch})' for gpu in target.gpus)}"
@@ -82,9 +82,9 @@ class Choice:
     def _why_unpinned(self, subject: Subject) -> str:
         """Names a package whose pin ruled out a cell that differs in this subject."""
         _, other = min(self.ranked, key=lambda pair: pair[0]._replace(packages_loosened=0))
-        packages = sensitive(self.variant.reading.dependencies)
-        given_up = [misfit.dependency for misfit in misfits(packages, self.best)]
-        spared = [m.dependency for m in misfits(packages, other) if m.dependency not in given_up]
+        packages = cell_dependent(self.variant.declarations.dependencies)
+        given_up = [pin.dependency for pin in loosened_pins(packages, self.best)]
+        spared = [m.dependency for m in loosened_pins(packages, other) if m.dependency not in given_up]
         if not spared or other.version(subject) == self.best.version(subject):
             return "nothing pins it"
         return f"{spared[0].name}{spared[0].spec} ({spared[0].place}) cannot hold with {other.version(subject)}"
@@ -115,9 +115,9 @@ def choose(variants: tuple[Variant, ...], flags: list[VersionConstraint], target
 
 
 def _choose(variant: Variant, flags: list[VersionConstraint], target: Target) -> Choice:
-    pins = combine([*flags, *variant.claims]) if flags else variant.pins
-    packages = sensitive(variant.reading.dependencies)
-    names = {item.name for item in variant.reading.dependencies} | {variant.reading.name}
+    pins = combine([*flags, *variant.constraints]) if flags else variant.pins
+    packages = cell_dependent(variant.declarations.dependencies)
+    names = {item.name for item in variant.declarations.dependencies} | {variant.declarations.name}
     everything = candidates(_framework(variant, flags), target, names)
     shipped = {(other.cell.cuda, other.cell.framework) for other in everything if other.shipped}
     ranked = [
@@ -134,8 +134,8 @@ def _choose(variant: Variant, flags: list[VersionConstraint], target: Target) ->
 
 def _framework(variant: Variant, flags: list[VersionConstraint]) -> FrameworkName:
     """torch, unless the project names only another: most projects get it through some other package."""
-    names = [item.name for item in variant.reading.dependencies if item.installed]
-    if set(names) & {*TORCH, "torchvision"} or any(claim.subject == "torch" for claim in flags):
+    names = [item.name for item in variant.declarations.dependencies if item.installed]
+    if set(names) & {*TORCH, "torchvision"} or any(constraint.subject == "torch" for constraint in flags):
         return "torch"
     if "jittor" in names:
         return "jittor"

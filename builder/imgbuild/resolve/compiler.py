@@ -19,8 +19,8 @@ class WithCompiler:
     loosened: tuple[str, ...] = ()
 
 
-def keep_gcc(cell: Cell, reading: Declarations) -> WithCompiler:
-    pins = [item for item in reading.dependencies if item.conda and item.spec and _COMPILER.fullmatch(item.name)]
+def keep_gcc(cell: Cell, declarations: Declarations) -> WithCompiler:
+    pins = [item for item in declarations.dependencies if item.conda and item.spec and _COMPILER.fullmatch(item.name)]
     if not pins:
         return WithCompiler(cell)
     asked = f"{pins[0].name} {specs.shown(pins[0].spec)} ({pins[0].place})"

@@ -15,7 +15,7 @@ Subject = Literal["python", "torch", "cuda", "mxnet", "jittor"]
 
 
 class Priority(IntEnum):
-    """Where claims conflict, the lowest wins: the nearer to what torch loads, the surer."""
+    """Where constraints conflict, the lowest wins: the nearer to what torch loads, the surer."""
 
     FLAG = 0
     STATED = 1  # the package's own line; for CUDA, torch's build
@@ -61,21 +61,21 @@ _RUNTIME_WHEEL = re.compile(r"nvidia-cuda-(?:runtime|nvrtc|cupti)(?:-cu\d\d)?|cu
 _COMPILER_WHEEL = re.compile(r"nvidia-cuda-nvcc(?:-cu\d\d)?")
 
 
-def claims_of(reading: Declarations) -> list[VersionConstraint]:
-    conda_torch = all(item.conda for item in reading.dependencies if item.name in TORCH)
-    conda_torch &= any(item.name in TORCH for item in reading.dependencies)
+def constraints_of(declarations: Declarations) -> list[VersionConstraint]:
+    conda_torch = all(item.conda for item in declarations.dependencies if item.name in TORCH)
+    conda_torch &= any(item.name in TORCH for item in declarations.dependencies)
     found = [
         VersionConstraint(subject, spec, priority, item.place, item.name, item.marker, item.conda)
-        for item in reading.dependencies
+        for item in declarations.dependencies
         if not tags.is_foreign_wheel(_address(item))
         for subject, spec, priority in _of_dependency(item, conda_torch)
     ]
-    found += [claim for link in reading.links for claim in _of_link(link, conda_torch)]
+    found += [constraint for link in declarations.links for constraint in _of_link(link, conda_torch)]
     found += [
         VersionConstraint("cuda", facts.cuda_for(archs), Priority.COMPANION, place, "TORCH_CUDA_ARCH_LIST")
-        for place, archs in reading.arch_lists
+        for place, archs in declarations.arch_lists
     ]
-    return [claim for claim in found if claim.spec]
+    return [constraint for constraint in found if constraint.spec]
 
 
 def _address(item: Dependency) -> str:
@@ -103,14 +103,14 @@ def _of_dependency(item: Dependency, conda_torch: bool) -> Iterator[tuple[Subjec
     elif item.name == "jittor" or re.fullmatch(r"mxnet(?:-gpu|-cu\d+\w*)?", item.name):
         yield "jittor" if item.name == "jittor" else "mxnet", item.spec, Priority.STATED
         yield "cuda", built_for or tags.cuda_in(item.name), Priority.SELECTOR
-    elif (priority := _release_weight(item, conda_torch)) and item.spec:
+    elif (priority := _release_priority(item, conda_torch)) and item.spec:
         yield "cuda", tags.cuda_release(item.spec), priority
     else:
         yield "torch", tags.torch_in(item.build) or tags.torch_in(wheel), Priority.COMPANION
         yield "cuda", built_for or _named_cuda(item), Priority.COMPANION
 
 
-def _release_weight(item: Dependency, conda_torch: bool) -> Priority | None:
+def _release_priority(item: Dependency, conda_torch: bool) -> Priority | None:
     if not item.conda and _RUNTIME_WHEEL.fullmatch(item.name):
         # conda's torch loads none of these wheels: something else brought them.
         return Priority.COMPANION if conda_torch else Priority.SELECTOR
@@ -140,13 +140,13 @@ def _of_link(link: Link, conda_torch: bool) -> Iterator[VersionConstraint]:
     yield VersionConstraint("torch", torch, Priority.COMPANION, link.place, "the index")
 
 
-def other_accelerators(reading: Declarations) -> Iterator[tuple[Place, str]]:
+def other_accelerators(declarations: Declarations) -> Iterator[tuple[Place, str]]:
     """The lines that ask for a torch without CUDA, each with the build that it asks for."""
-    for item in reading.dependencies:
+    for item in declarations.dependencies:
         if item.name == "cpuonly":
             yield item.place, "cpu"
         elif item.name in TORCH and (kind := tags.other_accelerator(f"{item.name} {item.build}")):
             yield item.place, kind
-    for link in reading.links:
+    for link in declarations.links:
         if found := re.search(r"/whl/(?:nightly/)?(cpu|rocm|xpu)", link.url):
             yield link.place, found[1]

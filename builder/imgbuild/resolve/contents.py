@@ -22,7 +22,7 @@ from imgbuild.project.model import Dependency, applies
 from imgbuild.redaction import public_url
 from imgbuild.resolve import facts
 from imgbuild.resolve.choice import Choice
-from imgbuild.resolve.package_pins import LoosenedPin, misfits, on_pypi
+from imgbuild.resolve.package_pins import LoosenedPin, loosened_pins, on_pypi
 
 
 @dataclass
@@ -38,23 +38,23 @@ class ImageContents:
 
 
 def select_contents(choice: Choice, root: Path) -> ImageContents:
-    return _Packer(choice, root).select_contents()
+    return _ContentSelector(choice, root).select_contents()
 
 
-class _Packer:
+class _ContentSelector:
     def __init__(self, choice: Choice, root: Path) -> None:
         self.choice, self.root, self.cell = choice, root, choice.best.cell
         self.contents = ImageContents()
 
     def select_contents(self) -> ImageContents:
-        reading = self.choice.variant.reading
-        active = [item for item in reading.dependencies if applies(item.marker, self.cell.python)]
-        own_name = canonicalize_name(reading.name)
+        declarations = self.choice.variant.declarations
+        active = [item for item in declarations.dependencies if applies(item.marker, self.cell.python)]
+        own_name = canonicalize_name(declarations.name)
         for item in self._merged([on_pypi(item) for item in active if not self._stays_with_conda(item)]):
             if item.path and not _is_conda_residue(item, self.root):
                 self._folder(item, item.path)
             elif facts.listed("supplied", item.name):
-                self.contents.loosened += map(str, misfits([item], self.choice.best) if item.spec else ())
+                self.contents.loosened += map(str, loosened_pins([item], self.choice.best) if item.spec else ())
                 self._warn_if_lacking(item)
             elif item.url:
                 self._url(item)
@@ -188,7 +188,7 @@ class _Packer:
         self.contents.apt += [name for name in facts.needs_apt(item.name) if name not in self.contents.apt]
 
     def _range(self, item: Dependency) -> str:
-        found = misfits([item], self.choice.best)
+        found = loosened_pins([item], self.choice.best)
         capped = not specs.allows(item.spec, "9999")
         if capped and facts.listed("follow_torch", item.name) and self.cell.torch and self.choice.broken("torch"):
             found = [LoosenedPin(item, "", "its releases follow torch's")]

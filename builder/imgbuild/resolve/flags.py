@@ -1,4 +1,4 @@
-"""--torch, --cuda and --python, as claims that outweigh the files'."""
+"""--torch, --cuda and --python, as constraints that outweigh the files'."""
 
 import re
 
@@ -10,15 +10,17 @@ from imgbuild.resolve.constraints import Priority, Subject, VersionConstraint
 _EXAMPLES = {"torch": "2.4.1, 2.4 or '>=2.1'", "cuda": "12.1, cu121 or 12", "python": "3.10 or '>=3.9'"}
 
 
-def flag_claims(torch: str | None, cuda: str | None, python: str | None) -> list[VersionConstraint]:
+def flag_constraints(torch: str | None, cuda: str | None, python: str | None) -> list[VersionConstraint]:
     given: dict[Subject, str | None] = {"torch": torch, "cuda": cuda, "python": python}
-    claims = [_claim(subject, _range(subject, text), subject) for subject, text in given.items() if text is not None]
+    constraints = [
+        _constraint(subject, _range(subject, text), subject) for subject, text in given.items() if text is not None
+    ]
     if built_for := tags.cuda_in(specs.local_version(torch or "")):
-        claims.append(_claim("cuda", built_for, "torch"))
-    return claims
+        constraints.append(_constraint("cuda", built_for, "torch"))
+    return constraints
 
 
-def _claim(subject: Subject, spec: str, flag: str) -> VersionConstraint:
+def _constraint(subject: Subject, spec: str, flag: str) -> VersionConstraint:
     return VersionConstraint(subject, spec, Priority.FLAG, Place(f"--{flag}"), "")
 
 

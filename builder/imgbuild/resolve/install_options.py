@@ -7,7 +7,7 @@ from pathlib import Path
 from imgbuild.project.discover import is_aside, read_path, root_of
 from imgbuild.project.local import with_local_packages
 from imgbuild.project.model import Declarations, Option
-from imgbuild.resolve.constraints import Subject, VersionConstraint, claims_of, other_accelerators
+from imgbuild.resolve.constraints import Subject, VersionConstraint, constraints_of, other_accelerators
 from imgbuild.resolve.pins import Pins, combine
 
 DECLARED: tuple[Subject, ...] = ("python", "torch", "cuda")
@@ -19,8 +19,8 @@ _FOR_GPUS = re.compile(r"cuda|gpu|cu\d|nvidia|torch|linux", re.IGNORECASE)
 class Variant:
     """The project's main files, with at most one of its options."""
 
-    reading: Declarations
-    claims: tuple[VersionConstraint, ...]
+    declarations: Declarations
+    constraints: tuple[VersionConstraint, ...]
     pins: Pins
     option: str = ""
 
@@ -28,10 +28,10 @@ class Variant:
         return {subject: self.pins.declared(subject) for subject in DECLARED}
 
     def warnings(self) -> list[str]:
-        cuda_too = any(claim.subject == "cuda" for claim in self.claims)
-        others = [] if cuda_too else list(other_accelerators(self.reading))[:1]
+        cuda_too = any(constraint.subject == "cuda" for constraint in self.constraints)
+        others = [] if cuda_too else list(other_accelerators(self.declarations))[:1]
         asked = [f"{place} asks for torch's {kind} build; the cell has the CUDA one" for place, kind in others]
-        return [*self.reading.warnings, *self.pins.conflicts(), *asked]
+        return [*self.declarations.warnings, *self.pins.conflicts(), *asked]
 
 
 @dataclass(frozen=True)
@@ -50,21 +50,23 @@ class InstallOptions:
 
 def read_project(path: Path) -> InstallOptions:
     root = root_of(path)
-    reading = read_path(path)
-    main = _variant(with_local_packages(reading, root, search=path.is_dir()))
+    declarations = read_path(path)
+    main = _variant(with_local_packages(declarations, root, search=path.is_dir()))
     fitting: list[Variant] = []
     unused: list[Variant] = []
-    for option in _merged(reading.options):
+    for option in _merged(declarations.options):
         if _concerns_the_cell(option, main):
-            variant = _variant(with_local_packages(reading + option.reading, root, path.is_dir()), option.label)
+            variant = _variant(
+                with_local_packages(declarations + option.declarations, root, path.is_dir()), option.label
+            )
             contradicts = len(variant.pins.conflicts()) > len(main.pins.conflicts())
             (unused if contradicts and _pins_framework(main) else fitting).append(variant)
     return InstallOptions(root, main, tuple(fitting) or (main,), tuple(unused))
 
 
-def _variant(reading: Declarations, option: str = "") -> Variant:
-    claims = claims_of(reading)
-    return Variant(reading, tuple(claims), combine(claims), option)
+def _variant(declarations: Declarations, option: str = "") -> Variant:
+    constraints = constraints_of(declarations)
+    return Variant(declarations, tuple(constraints), combine(constraints), option)
 
 
 def _merged(options: tuple[Option, ...]) -> list[Option]:
@@ -72,20 +74,20 @@ def _merged(options: tuple[Option, ...]) -> list[Option]:
     by_label: dict[str, Option] = {}
     for option in options:
         first = by_label.setdefault(option.label, option)
-        by_label[option.label] = replace(first, reading=first.reading + option.reading)
+        by_label[option.label] = replace(first, declarations=first.declarations + option.declarations)
     return list(by_label.values())
 
 
 def _pins_framework(variant: Variant) -> bool:
-    return any(claim.subject != "python" for claim in variant.claims)
+    return any(constraint.subject != "python" for constraint in variant.constraints)
 
 
 def _concerns_the_cell(option: Option, main: Variant) -> bool:
     """One that is named for GPUs does; any other only where the main files are silent on torch and CUDA."""
-    claims = claims_of(option.reading)
-    says_cuda = any(claim.subject == "cuda" for claim in claims)
-    if is_aside(option.name) or not claims or (any(other_accelerators(option.reading)) and not says_cuda):
+    constraints = constraints_of(option.declarations)
+    says_cuda = any(constraint.subject == "cuda" for constraint in constraints)
+    if is_aside(option.name) or not constraints or (any(other_accelerators(option.declarations)) and not says_cuda):
         return False
-    if not main.reading.dependencies or _FOR_GPUS.search(option.name):
+    if not main.declarations.dependencies or _FOR_GPUS.search(option.name):
         return True
-    return not _pins_framework(main) and any(claim.subject == "torch" for claim in claims)
+    return not _pins_framework(main) and any(constraint.subject == "torch" for constraint in constraints)

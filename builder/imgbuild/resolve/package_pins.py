@@ -36,19 +36,19 @@ def on_pypi(item: Dependency) -> Dependency:
     return replace(item, name=name, spec=specs.series(longer, 3) if longer else item.spec)
 
 
-def sensitive(dependencies: Iterable[Dependency]) -> list[Dependency]:
+def cell_dependent(dependencies: Iterable[Dependency]) -> list[Dependency]:
     """The pins that some cell cannot hold. Ranking looks at these alone, since it looks hundreds of times."""
     pinned = [on_pypi(item) for item in dependencies if item.spec]
     names = (*COMPANIONS, "setuptools")
     return [item for item in pinned if item.name in names or facts.with_wheels(item.name, "3.10")]
 
 
-def misfits(dependencies: Sequence[Dependency], candidate: Candidate) -> list[LoosenedPin]:
+def loosened_pins(dependencies: Sequence[Dependency], candidate: Candidate) -> list[LoosenedPin]:
     active = (item for item in dependencies if applies(item.marker, candidate.cell.python))
-    return [found for item in active if (found := _misfit(item, candidate))]
+    return [found for item in active if (found := _loosened(item, candidate))]
 
 
-def _misfit(item: Dependency, candidate: Candidate) -> LoosenedPin | None:
+def _loosened(item: Dependency, candidate: Candidate) -> LoosenedPin | None:
     cell = candidate.cell
     assert cell.framework
     framework = f"{cell.framework.name} {cell.framework.version}"

@@ -1,4 +1,4 @@
-"""Combines claims into one pin for each subject, and reports those that contradict it."""
+"""Combines constraints into one pin for each subject, and reports those that contradict it."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -14,31 +14,31 @@ from imgbuild.resolve.constraints import Priority, Subject, VersionConstraint
 
 @dataclass(frozen=True)
 class MergedConstraint:
-    """Claims on one subject that can all hold, the weightiest first."""
+    """Constraints on one subject that can all hold, the weightiest first."""
 
-    claims: tuple[VersionConstraint, ...] = ()
+    constraints: tuple[VersionConstraint, ...] = ()
     overruled: tuple[VersionConstraint, ...] = ()
 
     @cached_property
     def spec(self) -> str:
-        return reduce(specs.intersect, (claim.spec for claim in self.claims), "")
+        return reduce(specs.intersect, (constraint.spec for constraint in self.constraints), "")
 
     @property
     def narrowing(self) -> tuple[VersionConstraint, ...]:
-        """The claims that narrow it; the rest repeat them."""
+        """The constraints that narrow it; the rest repeat them."""
         kept: list[VersionConstraint] = []
         spec = ""
-        for claim in self.claims:
-            if not specs.within(spec, claim.spec) or not kept:
-                kept.append(claim)
-                spec = specs.intersect(spec, claim.spec)
+        for constraint in self.constraints:
+            if not specs.within(spec, constraint.spec) or not kept:
+                kept.append(constraint)
+                spec = specs.intersect(spec, constraint.spec)
         return tuple(kept)
 
     def conflicts(self) -> Iterable[str]:
-        for claim in {claim.spec: claim for claim in reversed(self.overruled)}.values():
-            against = [kept for kept in self.claims if not specs.overlap(kept.spec, claim.spec)]
+        for constraint in {constraint.spec: constraint for constraint in reversed(self.overruled)}.values():
+            against = [kept for kept in self.constraints if not specs.overlap(kept.spec, constraint.spec)]
             winner = " with ".join(map(str, against[:1] or self.narrowing))
-            yield f"{claim} conflicts with {winner}, which counts"
+            yield f"{constraint} conflicts with {winner}, which counts"
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Pins:
     def declared(self, subject: Subject) -> str | None:
         """None too where it depends on a Python that the project leaves open."""
         pins = [_stated(pin) if subject == "torch" else pin for pin in self._distinct(subject)]
-        found = {pin.spec for pin in pins if pin.claims}
+        found = {pin.spec for pin in pins if pin.constraints}
         return specs.shown(found.pop()) if len(found) == 1 else None
 
     def conflicts(self) -> list[str]:
@@ -67,30 +67,30 @@ class Pins:
 
 def _stated(pin: MergedConstraint) -> MergedConstraint:
     """What torch's own lines say; only where they say nothing, what its companions imply."""
-    stated = tuple(claim for claim in pin.claims if claim.priority <= Priority.STATED)
-    return MergedConstraint(stated or pin.claims)
+    stated = tuple(constraint for constraint in pin.constraints if constraint.priority <= Priority.STATED)
+    return MergedConstraint(stated or pin.constraints)
 
 
-def combine(claims: list[VersionConstraint]) -> Pins:
-    python = _pin(_python_claims(claims))
+def combine(constraints: list[VersionConstraint]) -> Pins:
+    python = _pin(_python_constraints(constraints))
     outcomes: dict[tuple[VersionConstraint, ...], Mapping[Subject, MergedConstraint]] = {}
     by_python = {}
     for version in PYTHONS:
-        active = tuple(claim for claim in claims if applies(claim.marker, version))
+        active = tuple(constraint for constraint in constraints if applies(constraint.marker, version))
         if active not in outcomes:
             outcomes[active] = _others(active)
         by_python[version] = outcomes[active]
     return Pins(python, by_python)
 
 
-def _python_claims(claims: list[VersionConstraint]) -> list[VersionConstraint]:
+def _python_constraints(constraints: list[VersionConstraint]) -> list[VersionConstraint]:
     """Wheels of one package for several Pythons offer a choice among them."""
     groups: dict[object, list[VersionConstraint]] = {}
-    for claim in claims:
-        if claim.subject == "python":
-            alternative = claim.priority == Priority.COMPANION and claim.marker
-            groups.setdefault(claim.by if alternative else claim, []).append(claim)
-    return [replace(group[0], spec=_any_of({claim.spec for claim in group})) for group in groups.values()]
+    for constraint in constraints:
+        if constraint.subject == "python":
+            alternative = constraint.priority == Priority.COMPANION and constraint.marker
+            groups.setdefault(constraint.by if alternative else constraint, []).append(constraint)
+    return [replace(group[0], spec=_any_of({constraint.spec for constraint in group})) for group in groups.values()]
 
 
 def _any_of(options: set[str]) -> str:
@@ -104,20 +104,20 @@ def _any_of(options: set[str]) -> str:
     return ",".join([f">={allowed[0]}", f"<3.{Version(allowed[-1]).minor + 1}", *holes])
 
 
-def _others(claims: tuple[VersionConstraint, ...]) -> Mapping[Subject, MergedConstraint]:
+def _others(constraints: tuple[VersionConstraint, ...]) -> Mapping[Subject, MergedConstraint]:
     def about(subject: Subject) -> list[VersionConstraint]:
-        return [claim for claim in claims if claim.subject == subject]
+        return [constraint for constraint in constraints if constraint.subject == subject]
 
     torch = _pin(_pip_first(about("torch")))
     # The CUDA that goes with an overruled torch says little about the torch that counts.
-    lost = {_section(claim) for claim in torch.overruled if claim.priority == Priority.STATED}
-    lost -= {_section(claim) for claim in torch.claims if claim.priority == Priority.STATED}
+    lost = {_section(constraint) for constraint in torch.overruled if constraint.priority == Priority.STATED}
+    lost -= {_section(constraint) for constraint in torch.constraints if constraint.priority == Priority.STATED}
     cuda = sorted(
         about("cuda"),
-        key=lambda claim: (
-            _section(claim) in lost,
-            claim.priority,
-            not facts.published(torch.spec, claim.spec),
+        key=lambda constraint: (
+            _section(constraint) in lost,
+            constraint.priority,
+            not facts.published(torch.spec, constraint.spec),
         ),
     )
     return {
@@ -128,32 +128,34 @@ def _others(claims: tuple[VersionConstraint, ...]) -> Mapping[Subject, MergedCon
     }
 
 
-def _section(claim: VersionConstraint) -> tuple[str, bool]:
-    return claim.place.file, claim.conda
+def _section(constraint: VersionConstraint) -> tuple[str, bool]:
+    return constraint.place.file, constraint.conda
 
 
-def _pip_first(claims: list[VersionConstraint]) -> list[VersionConstraint]:
+def _pip_first(constraints: list[VersionConstraint]) -> list[VersionConstraint]:
     """In one environment file pip runs last, and replaces what conda installed."""
-    files = list(dict.fromkeys(claim.place.file for claim in claims))
-    return sorted(claims, key=lambda claim: (files.index(claim.place.file), claim.conda))
+    files = list(dict.fromkeys(constraint.place.file for constraint in constraints))
+    return sorted(constraints, key=lambda constraint: (files.index(constraint.place.file), constraint.conda))
 
 
-def _pin(claims: list[VersionConstraint]) -> MergedConstraint:
-    return _in_order(sorted(claims, key=lambda claim: (claim.priority, specs.exact(claim.spec) is None)))
+def _pin(constraints: list[VersionConstraint]) -> MergedConstraint:
+    return _in_order(
+        sorted(constraints, key=lambda constraint: (constraint.priority, specs.exact(constraint.spec) is None))
+    )
 
 
-def _in_order(claims: list[VersionConstraint]) -> MergedConstraint:
+def _in_order(constraints: list[VersionConstraint]) -> MergedConstraint:
     kept, overruled, spec = [], [], ""
-    for claim in claims:
-        if specs.overlap(spec, claim.spec):
-            kept.append(claim)
-            spec = specs.intersect(spec, claim.spec)
-        elif not _serves_series(claim, spec):
-            overruled.append(claim)
+    for constraint in constraints:
+        if specs.overlap(spec, constraint.spec):
+            kept.append(constraint)
+            spec = specs.intersect(spec, constraint.spec)
+        elif not _serves_series(constraint, spec):
+            overruled.append(constraint)
     return MergedConstraint(tuple(kept), tuple(overruled))
 
 
-def _serves_series(claim: VersionConstraint, spec: str) -> bool:
+def _serves_series(constraint: VersionConstraint, spec: str) -> bool:
     """What was built for torch 2.1.0 also serves 2.1.2."""
-    version = specs.exact(claim.spec)
-    return claim.priority == Priority.COMPANION and version is not None and specs.allows_series(spec, version)
+    version = specs.exact(constraint.spec)
+    return constraint.priority == Priority.COMPANION and version is not None and specs.allows_series(spec, version)

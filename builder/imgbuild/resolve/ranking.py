@@ -11,7 +11,7 @@ from imgbuild.project import specs
 from imgbuild.project.model import PYTHONS, Dependency
 from imgbuild.resolve.candidates import Candidate
 from imgbuild.resolve.constraints import Priority, Subject
-from imgbuild.resolve.package_pins import misfits
+from imgbuild.resolve.package_pins import loosened_pins
 from imgbuild.resolve.pins import MergedConstraint, Pins
 
 # Where the pins leave a choice, it falls near the cell that is built and tested on every change.
@@ -61,7 +61,7 @@ def rank(candidate: Candidate, pins: Pins, packages: Sequence[Dependency], shipp
         pins_broken=len(broken),
         by_ptx=candidate.by_ptx,
         distances=distances,
-        packages_loosened=len(misfits(packages, candidate)) + bool(candidate.bad_pair),
+        packages_loosened=len(loosened_pins(packages, candidate)) + bool(candidate.bad_pair),
         needs=len(candidate.needs),
         unlisted_pair=not shipped_pair,
         from_home=tuple(_from_home(s, candidate.version(s)) for s in (framework, "cuda")),
@@ -71,7 +71,11 @@ def rank(candidate: Candidate, pins: Pins, packages: Sequence[Dependency], shipp
 
 
 def _breaks_flag(pin: MergedConstraint, subject: Subject, version: str) -> bool:
-    return any(not holds(claim.spec, subject, version) for claim in pin.claims if claim.priority == Priority.FLAG)
+    return any(
+        not holds(constraint.spec, subject, version)
+        for constraint in pin.constraints
+        if constraint.priority == Priority.FLAG
+    )
 
 
 @cache

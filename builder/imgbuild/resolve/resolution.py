@@ -49,14 +49,14 @@ def resolve(path: Path, target: Target, flags: list[VersionConstraint], write: b
         choice = choose(project.variants, flags, target)
     except NoCell as error:
         warnings = (*project.main.warnings(), *target.warnings)
-        return Resolution(project.main.reading.files, project.declared(), warnings, problem=str(error))
-    contents, compiler = select_contents(choice, project.root), keep_gcc(choice.best.cell, choice.variant.reading)
+        return Resolution(project.main.declarations.files, project.declared(), warnings, problem=str(error))
+    contents, compiler = select_contents(choice, project.root), keep_gcc(choice.best.cell, choice.variant.declarations)
     cell, loosened = compiler.cell, [*compiler.loosened, *contents.loosened]
     compromises = list(choice.compromises())
     # Where the cell keeps every pin, a package's pin that cannot hold was never going to.
     loosened_by_choice, loosened_anyway = (loosened, []) if compromises else ([], loosened)
     resolution = Resolution(
-        files=choice.variant.reading.files,
+        files=choice.variant.declarations.files,
         declared=project.declared(),
         warnings=(*target.warnings, *_warnings(project, choice, cell), *contents.warnings, *loosened_anyway),
         cell=cell,
@@ -66,7 +66,7 @@ def resolve(path: Path, target: Target, flags: list[VersionConstraint], write: b
     if not write:
         return _with_caveat(resolution, cell, target)
     left = list(_left_behind(contents))
-    repository = repository_name(choice.variant.reading.name, project.root.name)
+    repository = repository_name(choice.variant.declarations.name, project.root.name)
     text = matrix_text(cell, contents, repository, project.root, [*compromises, *loosened, *left])
     matrix = write_matrix(project.root, text)
     warnings = (*resolution.warnings, *left)
@@ -85,7 +85,7 @@ def _with_caveat(resolution: Resolution, cell: Cell, target: Target) -> Resoluti
 
 
 def _warnings(project: InstallOptions, choice: Choice, cell: Cell) -> Iterator[str]:
-    if not project.main.reading.files and not choice.variant.option:
+    if not project.main.declarations.files and not choice.variant.option:
         yield f"{project.root} has no environment file, requirements file, pyproject.toml or setup.py"
     yield from choice.variant.warnings()
     if len(project.variants) > 1:

@@ -2,7 +2,7 @@ import pytest
 
 from imgbuild.compat.host import NOT_INSTALLED, HostGpus
 from imgbuild.resolve import target
-from imgbuild.resolve.flags import flag_claims
+from imgbuild.resolve.flags import flag_constraints
 from imgbuild.resolve.resolution import resolve
 
 
@@ -28,6 +28,6 @@ def resolved(project, monkeypatch):
 
     def run(given, *gpus, driver=None, torch=None, cuda=None, python=None, write=False):
         path = project(given) if isinstance(given, dict) else given
-        return resolve(path, target.find_target(list(gpus), driver), flag_claims(torch, cuda, python), write)
+        return resolve(path, target.find_target(list(gpus), driver), flag_constraints(torch, cuda, python), write)
 
     return run

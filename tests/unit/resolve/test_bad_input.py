@@ -76,5 +76,5 @@ def test_any_line_gets_an_answer_or_a_clear_error(project, lines):
     }
     with suppress(BadInput):
         found = read_project(project(files))
-        assert "einops" in [item.name for item in found.main.reading.dependencies]
+        assert "einops" in [item.name for item in found.main.declarations.dependencies]
         assert set(found.declared()) == {"python", "torch", "cuda"}

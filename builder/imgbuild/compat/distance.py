@@ -3,7 +3,6 @@
 A subject is "cuda", "python" or a framework's name.
 """
 
-from bisect import bisect_left
 from functools import cache
 
 from imgbuild.compat.catalog import pythons
@@ -33,8 +32,8 @@ def distance(subject: str, version: str, wanted: str) -> tuple[int, int]:
 
     In another series than the wanted one, or where no patch is wanted, the newest patch is the nearest.
     """
-    here, there = (bisect_left(series(subject), numbers(v)[:2], key=numbers) for v in (version, wanted))
-    patch = sum(numbers(version)[2:3])
-    if first(version, 2) != first(wanted, 2):
-        return abs(here - there) or 1, -patch
-    return 0, abs(patch - numbers(wanted)[2]) if numbers(wanted)[2:] else -patch
+    here, there = first(version, 2), first(wanted, 2)
+    order = sorted({*series(subject), here, there}, key=numbers)
+    patch, wanted_patch = sum(numbers(version)[2:3]), numbers(wanted)[2:3]
+    exact = here == there and wanted_patch
+    return abs(order.index(here) - order.index(there)), abs(patch - wanted_patch[0]) if exact else -patch

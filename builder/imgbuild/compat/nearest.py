@@ -113,7 +113,7 @@ def _with_cudnn(request: Request, cudnn: str) -> Request:
 @cache
 def _with_python(request: Request, python: str) -> Request:
     offered = catalog.pythons(request.cuda, None if request.extras.build_from else request.framework)
-    by_distance = sorted(reversed(offered), key=lambda other: distance("python", other, python))
+    by_distance = sorted(offered, key=lambda other: (distance("python", other, python), -numbers(other)[1]))
     return _first_working(replace(request, python=other) for other in by_distance) or request
 
 

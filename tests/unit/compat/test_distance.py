@@ -15,7 +15,8 @@ from imgbuild.compat.versions import dotted
     ],
 )
 def test_versions_sort_by_distance(subject, wanted, nearest_first):
-    assert sorted(reversed(nearest_first), key=lambda v: distance(subject, v, wanted)) == nearest_first
+    distances = [distance(subject, version, wanted) for version in nearest_first]
+    assert distances == sorted(set(distances))
 
 
 def test_home_is_the_named_release_or_the_newest():

@@ -50,7 +50,7 @@ def main() -> int:
         checks = _select(cell, options)
     except Failed as error:
         parser.error(str(error))
-    except (ValueError, LookupError, TypeError) as error:
+    except (ValueError, LookupError, TypeError, ImportError) as error:
         parser.error(f"cannot read what to expect: {type(error).__name__}: {error}")
     gpu = next((gpu for gpu in gpus if _serves(cell, gpu)), gpus[0] if gpus else None)
     if gpu and not _serves(cell, gpu):
@@ -84,7 +84,7 @@ def _look_for_gpus(options: argparse.Namespace) -> tuple[list[driver.Gpu], str]:
 
 
 def _serves(cell: Expected, gpu: driver.Gpu) -> bool:
-    return any(archs.runs_on(arch, gpu.arch) for arch in cell.archs)
+    return any(archs.runs_on(arch, gpu.arch, cell) for arch in cell.archs)
 
 
 def _select(cell: Expected, options: argparse.Namespace) -> list[Check]:

@@ -17,6 +17,8 @@ _CAPABILITY_MAJOR, _CAPABILITY_MINOR = 75, 76  # CUdevice_attribute in cuda.h
 
 @dataclass(frozen=True)
 class Gpu:
+    """A device that the driver offers."""
+
     index: int
     name: str
     arch: str
@@ -24,7 +26,7 @@ class Gpu:
 
 
 def gpus() -> list[Gpu]:
-    """Asks the driver itself, so that a framework which sees no GPU fails rather than skips."""
+    """Lists the GPUs by asking the driver itself, so that a framework which sees no GPU fails rather than skips."""
     try:
         cuda = ctypes.CDLL(LIBRARY)
     except OSError:

@@ -23,6 +23,8 @@ print(json.dumps([torch.__version__, torch.version.cuda, (torch._C._cuda_getArch
 
 @dataclass(frozen=True)
 class Expected:
+    """A cell, as the checks see it."""
+
     id: str
     cuda: str
     nvcc: str  # this and the next three are empty outside an image, where nothing promises a version
@@ -35,6 +37,7 @@ class Expected:
     features: tuple[str, ...]
     extensions: tuple[str, ...]
     toolkit: str  # "own"; "base" on an nvidia/cuda image; "host" outside an image
+    embedded: tuple[str, ...]  # architectures that share native code with no other; imgbuild adds them to --expect
 
 
 def parse(data: dict[str, Any]) -> Expected:
@@ -52,6 +55,7 @@ def parse(data: dict[str, Any]) -> Expected:
         features=tuple(data["features"]),
         extensions=tuple(data["extensions"]),
         toolkit=data["toolkit"],
+        embedded=tuple(data.get("embedded", ())),
     )
 
 
@@ -96,7 +100,7 @@ def release(version: str) -> str:
 
 
 def require_version(what: str, found: str, wanted: str) -> None:
-    """9.1.0 is a 9.1, and 9.10.2 is not."""
+    """Demands the wanted series: 9.1.0 is a 9.1, and 9.10.2 is not."""
     if wanted:
         parts = wanted.split(".")
         require(release(found).split(".")[: len(parts)] == parts, f"{what} is {found}, but the cell has {wanted}")

@@ -12,13 +12,14 @@ import operator
 import os
 import re
 from pathlib import Path
+from typing import Callable
 
 from . import archs, driver, installed, shell
 from .expected import RECORDS, Expected, record
 from .outcome import Failed, Skipped, require
 
 
-def check(name: str, cell: Expected) -> str:
+def check(name: str, load_framework: Callable[[], object], cell: Expected) -> str:
     metadata = _metadata(name)
     files = installed.files(metadata)
     # What auditwheel bundles in NAME.libs/ is loaded by the modules, through their RPATH.
@@ -28,13 +29,9 @@ def check(name: str, cell: Expected) -> str:
     require(binaries, f"{name} is CPU-only: it installed no compiled module")
     # Taken together, since some projects (tiny-cuda-nn) make one module for each architecture.
     code = functools.reduce(operator.or_, (archs.inspect(metadata.parent / file) for file in binaries))
-    archs.require_native(name, code, cell.archs)
-    # Jittor's import compiles for minutes, and extensions do not link against it.
-    if cell.framework == "torch":
-        importlib.import_module("torch")
+    archs.require_native(name, code, cell)
+    load_framework()
     driver.provide()
-    if cell.framework == "mxnet":
-        importlib.import_module("mxnet")
     for file in binaries:
         _load_apart(metadata.parent, file, binaries)
     return f"loaded {', '.join(map(_module_name, binaries))}; {code}"
@@ -54,7 +51,7 @@ def _module_name(file: Path) -> str:
 
 
 def _load_apart(site: Path, file: Path, siblings: list[Path]) -> None:
-    """In a fork, because the CPU and CUDA libraries of one project may register the same operators."""
+    """Loads a library in a fork, since the CPU and CUDA libraries of one project may register the same operators."""
     complaint = Path("complaint.txt").absolute()
 
     def attempt() -> None:
@@ -73,7 +70,7 @@ def _load_apart(site: Path, file: Path, siblings: list[Path]) -> None:
 
 
 def _open(site: Path, file: Path, siblings: list[Path]) -> ctypes.CDLL:
-    """Without its package where possible, since a package's own import may insist on a GPU."""
+    """Opens a library, without its package where possible: a package's own import may insist on a GPU."""
     try:
         return ctypes.CDLL(str(site / file))
     except OSError as error:

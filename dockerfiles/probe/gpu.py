@@ -9,14 +9,20 @@ from . import problems
 from .expected import Expected
 from .outcome import Skipped
 from .problems import Solver
+from .runner import COMPILE_LIMIT, Check
 
 NAMES = ("available", "matmul", "einsum", "convolution", "kernel")
 
 
 class Backend(NamedTuple):
+    """What the probe needs of a framework. Each with_NAME.py has one, called BACKEND."""
+
+    checks: list[Check]  # its own, which need no GPU
     available: Callable[[Expected, str], str]
     compute: Solver
     run_kernel: Solver
+    load: Callable[[], object] = lambda: None  # imports it, if extensions link against it
+    limit: int = COMPILE_LIMIT  # of each GPU check
 
 
 def check(backend: Backend, name: str, device: str, cell: Expected) -> str:

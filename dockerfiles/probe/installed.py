@@ -27,13 +27,13 @@ def distributions() -> dict[str, Path]:
 
 
 def files(metadata: Path) -> list[Path]:
-    """Relative to the folder that holds the metadata."""
+    """A package's files, relative to the folder that holds its metadata."""
     with (metadata / "RECORD").open(newline="", encoding="utf-8") as rows:
         return [Path(row[0]) for row in csv.reader(rows) if row]
 
 
 def package_folder(name: str) -> Path:
-    """Found without importing it."""
+    """A package's folder, found without importing it."""
     spec = importlib.util.find_spec(name)
     if spec is None or not spec.origin:
         raise Failed(f"{name} is not installed")

@@ -28,7 +28,7 @@ def library_name(path: str) -> str | None:
 
 
 def walk(root: str) -> Iterator[os.DirEntry[str]]:
-    """Everything but folders. Links are not followed."""
+    """Lists everything but folders. Links are not followed."""
     try:
         entries = list(os.scandir(root))
     except OSError:
@@ -92,7 +92,7 @@ def no_libcuda(cell: Expected) -> str:
 
 
 def require_toolkit_files(framework: str) -> str:
-    """To be called once the framework is imported: what it has mapped must be what a compiler links."""
+    """Demands that the libraries which the imported framework has mapped are those that a compiler links."""
     maps = Path("/proc/self/maps").read_text().splitlines()
     loaded = copies({line.split(None, 5)[-1] for line in maps})
     linked = copies(map(str, (shell.cuda_home() / "lib64").glob("lib*.so")))

@@ -15,6 +15,8 @@ TOLERANCE = 1e-3
 
 
 class Array(NamedTuple):
+    """A tensor in plain Python."""
+
     shape: tuple[int, ...]
     values: list[float]  # in row-major order
 
@@ -26,6 +28,8 @@ class Array(NamedTuple):
 
 
 class Problem(NamedTuple):
+    """A computation on two arrays."""
+
     name: str
     x: Array
     y: Array
@@ -51,14 +55,14 @@ def _matmul() -> Problem:
 
 
 def _einsum() -> Problem:
-    """bik,bkj->bij: a strided batched GEMM, where mismatched cuBLAS libraries fail."""
+    """The product bik,bkj->bij: a strided batched GEMM, where mismatched cuBLAS libraries fail."""
     x, y = _random(4, 8, 16), _random(4, 16, 12)
     answer = [sum(x.at(b, i, k) * y.at(b, k, j) for k in range(16)) for b, i, j in _indices(4, 8, 12)]
     return Problem("einsum", x, y, answer)
 
 
 def _convolution() -> Problem:
-    """NCHW, with stride 1 and no padding."""
+    """A convolution in NCHW, with stride 1 and no padding."""
     x, y = _random(2, 4, 8, 10), _random(8, 4, 3, 3)
     window = _indices(4, 3, 3)
     answer = [

@@ -19,10 +19,13 @@ from . import shell
 from .expected import Expected
 from .outcome import Failed, Skipped
 
+COMPILE_LIMIT = 1800
 _LONGEST_DETAIL = 2000
 
 
 class Check(NamedTuple):
+    """A named test of an image."""
+
     name: str
     function: Callable[[Expected], str]
     cost: int = 1  # rough seconds on one core: the dearest start first
@@ -31,6 +34,8 @@ class Check(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
+    """How a check ended."""
+
     name: str
     status: str
     detail: str
@@ -38,7 +43,7 @@ class Result:
 
 
 def perform(check: Check, cell: Expected) -> None:
-    """The child's side. The result goes in a file, since frameworks print what they like."""
+    """Runs a check in the child. The result goes in a file, since frameworks print what they like."""
     answer = Path("result.json").absolute()
     try:
         status, detail = "passed", check.function(cell)
@@ -53,6 +58,8 @@ def perform(check: Check, cell: Expected) -> None:
 
 
 class Runner:
+    """Runs checks side by side, each in a child process."""
+
     def __init__(self, arguments: Sequence[str], scratch: Path, limit: float | None) -> None:
         self._command = [sys.executable, "-X", "faulthandler", str(Path(__file__).parent), *arguments]
         self._scratch = scratch

@@ -60,7 +60,7 @@ def gist(output: str) -> str:
 
 
 def cuda_home() -> Path:
-    """Only the layout check insists on CUDA_HOME, so that its absence hides no other result."""
+    """The toolkit's folder. Only the layout check insists on CUDA_HOME, so its absence hides no other result."""
     nvcc = shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc"
     return Path(os.environ.get("CUDA_HOME") or Path(nvcc).parent.parent)
 

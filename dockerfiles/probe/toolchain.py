@@ -29,7 +29,7 @@ def python(cell: Expected) -> str:
 
 
 def _gcc_version(*command: str) -> str:
-    """From the preprocessor, which a wrapper script or nvcc's own choice of compiler cannot fool."""
+    """The compiler's version by its preprocessor, which no wrapper script or choice of nvcc's can fool."""
     match = re.search(r"compiler_is\s+(\d+)\s+(\d+)\s+(\d+)", shell.run(*command))
     if not match:
         raise Failed(f"{command[0]} is no gcc")

@@ -50,7 +50,7 @@ def runtime(cell: Expected) -> str:
 
 
 def cudnn(cell: Expected) -> str:
-    """cudnn.h includes every other header of cuDNN, so compiling it finds a missing one."""
+    """Checks cuDNN's version and headers. cudnn.h includes all the others, so compiling it finds a missing one."""
     only_in_image(cell)
     driver.provide()  # cuDNN 8.5 aborts without one.
     headers, library = shell.run(shell.compile_program("cudnn_version.c", "-lcudnn")).split()[-2:]

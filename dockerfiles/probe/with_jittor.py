@@ -8,10 +8,12 @@ import socket
 import sys
 from typing import Any
 
-from . import problems, shell
+from . import problems, shell, with_toolkit
 from .expected import Expected, require_version
+from .gpu import Backend
 from .outcome import Failed, require, require_none
 from .problems import Problem
+from .runner import Check
 
 # What jittor/compile_extern.py looks for when it finds nvcc.
 _HEADERS = ("cublas.h", "cudnn.h", "curand.h", "cufft.h", "cusparse.h", "cub/cub.cuh")
@@ -27,7 +29,7 @@ _DOWNLOADS = {
 
 
 def _import_offline() -> Any:
-    """Jittor carries on after some failed downloads, so the attempts themselves are recorded."""
+    """Imports Jittor, and fails on any attempt to download: it carries on after some that fail."""
     hosts = []
 
     def refuse(host: object, *_: object, **__: object) -> Any:
@@ -87,3 +89,12 @@ def compute(problem: Problem, cell: Expected, device: str) -> list[float]:
     else:
         result = jittor.matmul(x, y)  # Its einsum needs CuPy; a batched matmul makes the same cuBLAS call.
     return list(result.numpy().flatten().tolist())
+
+
+_LIMIT = 3600  # Its first import compiles all of it.
+_CHECKS = [
+    with_toolkit.NVCC_PROGRAM,
+    Check("framework", framework, cost=200, limit=_LIMIT),
+    Check("jittor-cuda-files", cuda_files),
+]
+BACKEND = Backend(_CHECKS, available, compute, with_toolkit.compute, limit=_LIMIT)

@@ -6,10 +6,12 @@ import importlib
 from pathlib import Path
 from typing import Any
 
-from . import archs, driver, libraries, problems
+from . import archs, driver, libraries, problems, with_toolkit
 from .expected import Expected, only_with_own_toolkit, require_version
+from .gpu import Backend
 from .outcome import require, require_none
 from .problems import Problem
+from .runner import Check
 
 
 def _mxnet() -> Any:
@@ -36,7 +38,7 @@ def loaded_libraries(cell: Expected) -> str:
 
 
 def built_archs(cell: Expected) -> str:
-    return archs.require_served("MXNet", archs.inspect(Path(_mxnet().base._LIB._name)), cell.archs)
+    return archs.require_served("MXNet", archs.inspect(Path(_mxnet().base._LIB._name)), cell)
 
 
 def _context(device: str) -> Any:
@@ -59,3 +61,12 @@ def compute(problem: Problem, cell: Expected, device: str) -> list[float]:
     else:
         result = nd.dot(x, y) if problem.name == "matmul" else nd.batch_dot(x, y)
     return list(result.asnumpy().flatten().tolist())
+
+
+_CHECKS = [
+    with_toolkit.NVCC_PROGRAM,
+    Check("framework", framework, cost=3),
+    Check("framework-libraries", loaded_libraries, cost=3),
+    Check("framework-archs", built_archs, cost=3),
+]
+BACKEND = Backend(_CHECKS, available, compute, with_toolkit.compute, load=_mxnet)

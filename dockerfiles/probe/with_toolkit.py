@@ -6,8 +6,10 @@ from pathlib import Path
 
 from . import archs, driver, problems, shell
 from .expected import Expected, only_in_image
+from .gpu import Backend
 from .outcome import Skipped
 from .problems import Problem
+from .runner import Check
 
 
 def _build(cell: Expected) -> Path:
@@ -28,7 +30,7 @@ def _solve(program: Path, problem: Problem, device: str) -> list[float]:
 
 def _verify(program: Path, cell: Expected) -> str:
     code = archs.inspect(program)
-    archs.require_native("the program", code, cell.archs)
+    archs.require_native("the program", code, cell)
     problems.verify("kernel", lambda problem, _, device: _solve(program, problem, device), cell, "cpu")
     return str(code)
 
@@ -57,3 +59,7 @@ def compute(problem: Problem, cell: Expected, device: str) -> list[float]:
     if device != "cuda" and problem.name != "kernel":
         raise Skipped("cuBLAS and cuDNN have no CPU device")
     return _solve(_build(cell), problem, device)
+
+
+NVCC_PROGRAM = Check("nvcc-program", nvcc_program, cost=3)
+BACKEND = Backend([NVCC_PROGRAM], available, compute, compute)

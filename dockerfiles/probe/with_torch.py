@@ -12,8 +12,10 @@ from typing import Any
 
 from . import archs, driver, installed, libraries, problems, shell, with_toolkit
 from .expected import Expected, only_with_own_toolkit, require_version
+from .gpu import Backend
 from .outcome import Failed, Skipped, require
 from .problems import Array, Problem
+from .runner import COMPILE_LIMIT, Check
 
 
 def _torch() -> Any:
@@ -49,7 +51,7 @@ def built_archs(cell: Expected) -> str:
     # torch.cuda.get_arch_list() answers only where there is a GPU.
     flags = _torch()._C._cuda_getArchFlags() or ""
     code = archs.DeviceCode(archs.named("sm_", flags), archs.named("compute_", flags))
-    return archs.require_served("torch", code, cell.archs)
+    return archs.require_served("torch", code, cell)
 
 
 def _companion(name: str) -> Any:
@@ -92,7 +94,7 @@ def extension(cell: Expected) -> str:
     module = _extension()
     require_version("the gcc that pip used", module.compiler, cell.gcc)
     code = archs.inspect(Path(module.__file__))
-    archs.require_native("the extension", code, cell.archs)
+    archs.require_native("the extension", code, cell)
     require(code.ptx or cell.toolkit == "host", f"the extension has no PTX for later GPUs: it has {code}")
     problems.verify("kernel", run_kernel, cell, "cpu")
     return f"pip compiled an extension with -lcuda and -lcublas; it imports and runs on the CPU; {code}"
@@ -156,3 +158,16 @@ def compute(problem: Problem, cell: Expected, device: str) -> list[float]:
 
 def run_kernel(problem: Problem, cell: Expected, device: str) -> list[float]:
     return _values(_extension().combine(_tensor(problem.x, device), _tensor(problem.y, device)), device)
+
+
+_CHECKS = [
+    Check("framework", framework, cost=2),
+    Check("framework-libraries", loaded_libraries, cost=2),
+    Check("framework-archs", built_archs, cost=2),
+    Check("torchvision", vision, cost=4),
+    Check("torchaudio", audio, cost=2),
+    Check("torch-extension", extension, cost=40, limit=COMPILE_LIMIT),
+    Check("torch-jit", jit, cost=20, limit=COMPILE_LIMIT),
+    Check("libtorch", libtorch, cost=6, limit=COMPILE_LIMIT),
+]
+BACKEND = Backend(_CHECKS, available, compute, run_kernel, load=_torch)

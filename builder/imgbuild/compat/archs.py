@@ -18,7 +18,7 @@ _ARCH = re.compile(r"(?:sm[_-]?|compute_)?([3-9]|1[0-9])\.?([0-9])([af]?)(?:\+pt
 
 
 def read_arch(text: str) -> str | None:
-    """Each of 8.6, 86, sm_86 and 8.6+PTX is 8.6."""
+    """The architecture that a text names. Each of 8.6, 86, sm_86 and 8.6+PTX is 8.6."""
     found = _ARCH.fullmatch(text.strip().lower())
     return f"{found[1]}.{found[2]}{found[3]}" if found else None
 
@@ -44,6 +44,11 @@ def runs(native: tuple[str, ...], ptx: tuple[str, ...], arch: str) -> Service | 
     if any(_native_runs(code, arch) for code in native):
         return "native"
     return "ptx" if any(code[-1].isdigit() and numbers(code) <= numbers(arch) for code in ptx) else None
+
+
+def embedded() -> list[str]:
+    """The architectures of Jetson and Drive boards, which share native code with no other."""
+    return [arch for arch, row in _rows().items() if row.get("embedded")]
 
 
 def framework_serves(cell: Cell, arch: str) -> Service | None:
@@ -91,7 +96,7 @@ def _rows() -> dict[str, Row]:
 
 @cache
 def _targets(nvcc: str, arch: str) -> tuple[str, ...]:
-    """Nearest first."""
+    """This nvcc's targets whose code runs on a GPU, the nearest first."""
     plain = [code for code in reversed(toolkit(nvcc).archs) if code[-1].isdigit() or code == arch]
     return tuple(code for code in plain if _native_runs(code, arch))
 
@@ -99,6 +104,6 @@ def _targets(nvcc: str, arch: str) -> tuple[str, ...]:
 def _native_runs(code: str, arch: str) -> bool:
     if numbers(code) == numbers(arch):
         return True
-    if code.endswith("a") or any(_rows().get(a.rstrip("af"), {}).get("embedded") for a in (code, arch)):
+    if code.endswith("a") or {code.rstrip("f"), arch.rstrip("af")}.intersection(embedded()):
         return False
     return numbers(code)[0] == numbers(arch)[0] and numbers(code) < numbers(arch)

@@ -1,13 +1,14 @@
 """What the probe should find in a cell's image."""
 
+import json
 from typing import Any
 
 from imgbuild.cell import Cell
-from imgbuild.compat import bases
+from imgbuild.compat import archs, bases
 
 
 def expectations(cell: Cell) -> dict[str, Any]:
-    """Plain JSON values: the image's manifest, the probe's input and every report hold the same ones."""
+    """The cell in plain JSON values, as the image's manifest and every report store it."""
     framework = cell.framework
     # A framework that was built from source has the framework's checks instead of an extension's.
     built = [entry for entry in cell.extras.build_from if not framework or entry.name != framework.name]
@@ -24,3 +25,8 @@ def expectations(cell: Cell) -> dict[str, Any]:
         "extensions": sorted(entry.name for entry in (*built, *cell.extras.extensions) if entry.cuda),
         "toolkit": "base" if bases.describe(cell.base).cuda else "own",
     }
+
+
+def expect_option(cell: Cell) -> str:
+    """The probe's `--expect`: the expectations, and the facts about GPUs that it cannot import."""
+    return f"--expect={json.dumps(expectations(cell) | {'embedded': archs.embedded()})}"

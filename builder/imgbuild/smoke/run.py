@@ -1,6 +1,5 @@
 """Runs the probe in containers of an image."""
 
-import json
 import re
 import threading
 import time
@@ -8,13 +7,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime, timezone
 
+from imgbuild import labels
 from imgbuild.cell import Cell
 from imgbuild.engine.connect import Engine
 from imgbuild.engine.containers import NotStarted, TimedOut, run_job
 from imgbuild.engine.gpus import gpu_access
 from imgbuild.engine.images import Image
 from imgbuild.smoke import probe
-from imgbuild.smoke.expect import expectations
+from imgbuild.smoke.expect import expect_option, expectations
 from imgbuild.smoke.report import Check, GpuMode, Report
 from imgbuild.smoke.transcript import Transcript
 
@@ -36,15 +36,14 @@ def smoke_test(
     cancel: threading.Event | None = None,
     only: str | None = None,
 ) -> Report:
-    """A broken image gives a failed report, and only a broken engine raises. The caller saves the report.
+    """Tests an image, and returns a report for the caller to save. Only a broken engine raises.
 
     With no GPU to be had, `require` gives the same report as `auto`: `Report.satisfies` tells them apart.
     """
     started = time.monotonic()
-    expected = expectations(cell)
 
     def run(transcript: Transcript, option: str, gpus: bool) -> None:
-        options = [f"--expect={json.dumps(expected)}", option, *([f"--only={only}"] if only else [])]
+        options = [expect_option(cell), option, *([f"--only={only}"] if only else [])]
         _run_probe(engine, image, options, gpus, transcript, cancel)
 
     # NVIDIA's runtime puts the driver's files in a container, so the image is judged in one without it.
@@ -65,9 +64,9 @@ def smoke_test(
     checks = [check for check in first.checks if check not in postponed] + second.checks
     return Report(
         cell=cell.id,
-        expectations=expected,
+        expectations=expectations(cell),
         image_key=image.key,
-        inputs=image.labels.get("org.imgbuild.inputs"),
+        inputs=image.labels.get(labels.INPUTS),
         size_bytes=image.size_bytes,
         probe=probe.version(),
         gpu=second.gpu,
@@ -113,5 +112,5 @@ def _run_probe(
 
 
 def _reason(error: NotStarted) -> str:
-    """Reports get published, and an engine's messages may name its host's folders."""
+    """The engine's message without its host's folders, since reports get published."""
     return re.sub(r"(?<![\w.])/[^\s:\"']+", "...", error.message.partition(" failed: ")[2] or error.message)

@@ -1,15 +1,20 @@
 """The probe as a program. Its checks meet real toolkits in tests/images."""
 
 import ast
+import json
 import shutil
 import subprocess
+import sys
 import time
 from pathlib import Path
 
 import pytest
 from engines import cannot_run, wait_until
 
+from imgbuild.compat.archs import runs
+from imgbuild.compat.tables import table
 from imgbuild.smoke import probe
+from imgbuild.smoke.expect import expect_option
 
 GPU_CHECKS = ["gpu-available", "gpu-matmul", "gpu-einsum", "gpu-convolution", "gpu-kernel"]
 
@@ -157,6 +162,41 @@ def test_which_builds_serve_which_gpus(run_probe, tmp_path, flags, archs, status
     done = run_probe("--only=framework-archs", env={"PYTHONPATH": tmp_path}, archs=archs)
     assert done.results["framework-archs"]["status"] == status
     assert detail in done.results["framework-archs"]["detail"]
+
+
+def test_it_agrees_with_the_rules_on_which_code_runs_where(cell):
+    gpus = [row["arch"] for row in table("archs")["rows"]]
+    pairs = [[gpu + suffix, other] for gpu in gpus for suffix in ("", "a", "f") for other in gpus]
+    script = (
+        "import json, sys; from probe import archs, expected\n"
+        "cell = expected.parse(json.loads(sys.argv[1].partition('=')[2]))\n"
+        "print(json.dumps([pair for pair in json.load(sys.stdin) if archs.runs_on(*pair, cell)]))"
+    )
+    command = [sys.executable, "-B", "-c", script, expect_option(cell)]
+    served = json.loads(subprocess.check_output(command, input=json.dumps(pairs).encode(), cwd=probe.folder().parent))
+    assert served == [[code, gpu] for code, gpu in pairs if runs((code,), (), gpu)]
+    assert ["8.6", "8.9"] in served and ["8.6", "8.7"] not in served
+
+
+def test_with_no_expectations_it_asks_the_installed_torch(tmp_path, monkeypatch):
+    (tmp_path / "torch.py").write_text(
+        "__version__ = '2.4.1+cu121'\n"
+        "class version: cuda = '12.1'\n"
+        "class _C:\n    def _cuda_getArchFlags(): return 'sm_80 sm_90'\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("TORCH_CUDA_ARCH_LIST", "8.6")
+    for name in ("LIBRARY_PATH", "CUDA_HOME"):
+        monkeypatch.setenv(name, str(tmp_path))
+    (tmp_path / "lib64/stubs").mkdir(parents=True)
+    (tmp_path / "lib64/stubs/libcuda.so").touch()
+    output = subprocess.check_output([sys.executable, probe.folder(), "--only=framework-archs"], text=True)
+    assert json.loads(output.splitlines()[-1])["detail"] == "torch has native code for 8.0, 9.0; PTX for none"
+
+
+def test_a_framework_without_a_module_is_refused(run_probe):
+    done = run_probe(framework={"name": "caffe", "version": "1"})
+    assert done.returncode == 2 and "with_caffe" in done.stderr and "Traceback" not in done.stderr
 
 
 def test_a_download_fails_jittor_even_if_jittor_carries_on(run_probe, tmp_path):

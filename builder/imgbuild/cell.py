@@ -14,6 +14,8 @@ FEATURES = ("gl", "nvml", "npp", "nvjpeg")
 
 @dataclass(frozen=True)
 class Framework:
+    """One release of a framework."""
+
     name: FrameworkName
     version: str
 

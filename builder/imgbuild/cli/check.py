@@ -22,10 +22,17 @@ def check(
 ) -> None:
     """Apply the compatibility rules, to every cell unless --cell chooses. Works offline."""
     from imgbuild.compat import rules
+    from imgbuild.compat.prerequisites import missing
     from imgbuild.matrix.select import select
 
     chosen = select(matrix=matrix, cells=cells, every=every, default_all=True, allow_unknown=allow_unknown)
-    verdicts = [(cell, rules.check(cell, chosen.settings.allow_unknown)) for cell in chosen.cells]
+
+    def debian_mirror() -> str | None:
+        from imgbuild.lock.mirrors import find_mirrors
+
+        return find_mirrors(chosen.settings).debian_mirror
+
+    verdicts = [(c, rules.check(c, chosen.settings.allow_unknown, missing(c, debian_mirror))) for c in chosen.cells]
     for cell, verdict in verdicts:
         _tell(cell, verdict, quiet=as_json)
     refused = sum(not verdict.ok for _, verdict in verdicts)

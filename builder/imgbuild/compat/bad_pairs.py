@@ -30,6 +30,8 @@ _LABELS = {
 
 @dataclass(frozen=True)
 class BadPair:
+    """A combination that is known to fail, with its cure."""
+
     id: str
     when: Pairs
     effect: Effect
@@ -39,6 +41,8 @@ class BadPair:
 
 @dataclass(frozen=True)
 class BadPairMatch:
+    """A bad pair that a cell has."""
+
     pair: BadPair
     matched: Pairs  # (fact, the cell's value)
 
@@ -96,7 +100,7 @@ def _facts(cell: Cell) -> dict[str, tuple[str, ...]]:
 
 
 def _package_names(cell: Cell) -> tuple[str, ...]:
-    """An extension counts by its name, and by the last part of its URL or path."""
+    """The names of what a cell adds. An extension also counts by the last part of its URL or path."""
     extensions = cell.extras.extensions
     texts = [*cell.extras.packages, *(e.name for e in extensions)]
     texts += [e.location.rstrip("/").rpartition("/")[2] for e in extensions]

@@ -16,7 +16,7 @@ _UNNAMED_CUDNN = "9"
 
 @dataclass(frozen=True)
 class Base:
-    """None, or nothing, where the name does not say."""
+    """The facts about a base image. Each is None, or empty, where its name does not say."""
 
     glibc: str | None = None
     gcc: tuple[str, ...] = ()  # the majors in its apt
@@ -39,6 +39,10 @@ def describe(reference: str) -> Base:
     if {name, *re.findall("[a-z]+", tag)} & set(words(table("bases"), "without_apt")):
         return Base(has_apt=False)
     return _distribution(name, tag.partition("-")[0])
+
+
+def is_ubuntu(reference: str) -> bool:
+    return "ubuntu" in reference.rpartition("/")[2]
 
 
 def _distribution(name: str, release: str) -> Base:

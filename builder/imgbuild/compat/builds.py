@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from functools import cache
 
 from imgbuild.cell import Cell, Framework
+from imgbuild.compat.frameworks import frameworks
 from imgbuild.compat.releases import PublishedBuild, builds, release, toolkit
 from imgbuild.compat.tables import table
 
 
 @dataclass(frozen=True)
 class PairDefaults:
+    """What a pair of CUDA and framework gets where a cell does not choose."""
+
     python: str
     gcc: str
     cudnn: str
@@ -29,6 +32,17 @@ def from_source(cell: Cell) -> bool:
     """Whether the user's own build replaces the published framework."""
     framework = cell.framework
     return framework is not None and any(own.name == framework.name for own in cell.extras.build_from)
+
+
+def uses_wheels(cell: Cell) -> bool:
+    """Whether the cell's framework loads CUDA libraries of its own: NVIDIA's wheels, or bundled ones."""
+    return cell.framework is not None and frameworks()[cell.framework.name].libraries == "wheels"
+
+
+def brings_libraries(cell: Cell) -> bool:
+    """Whether the framework's build depends on NVIDIA's wheels, which have headers too."""
+    build = build_of(cell)
+    return uses_wheels(cell) and build is not None and not build.bundled
 
 
 def build_of(cell: Cell) -> PublishedBuild | None:

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from imgbuild.cell import Cell, Framework, FrameworkName, Request
+from imgbuild.cell import Cell, Framework, Request
 from imgbuild.compat.defaults import complete
 from imgbuild.compat.releases import builds, known, release, releases, toolkit
 from imgbuild.compat.tables import table, words
@@ -10,7 +10,7 @@ from imgbuild.compat.versions import numbers
 
 
 @cache
-def pairs(name: FrameworkName | None) -> tuple[tuple[str, Framework | None], ...]:
+def pairs(name: str | None) -> tuple[tuple[str, Framework | None], ...]:
     """Each (CUDA, release) with a build, oldest release first. For None, each CUDA alone."""
     if name is None:
         return tuple((cuda, None) for cuda in known(None))
@@ -19,7 +19,7 @@ def pairs(name: FrameworkName | None) -> tuple[tuple[str, Framework | None], ...
 
 
 @cache
-def candidates(name: FrameworkName | None = "torch") -> tuple[Cell, ...]:
+def candidates(name: str | None = "torch") -> tuple[Cell, ...]:
     """The default cell of every published pair."""
     return tuple(complete(Request(cuda, framework)) for cuda, framework in pairs(name))
 
@@ -33,7 +33,7 @@ def torch_versions() -> tuple[str, ...]:
 
 
 def pythons(cuda: str, framework: Framework | None) -> tuple[str, ...]:
-    """Those that a build of this pair has, oldest first."""
+    """The Pythons that a build of this pair has, oldest first."""
     if framework is None:
         return words(table("bases")["conda_forge"], "python")
     return tuple(sorted({python for build in builds(cuda, framework) for python in build.pythons}, key=numbers))

@@ -17,7 +17,7 @@ _VERSION = re.compile(r"[0-9]{1,4}(\.[0-9]{1,4}){0,3}")
 
 
 def complete(request: Request) -> Cell:
-    """Refuses nonsense only. Whether the cell can work is for the rules to say."""
+    """Makes a request's open choices, and refuses nonsense only. Whether the cell can work is for the rules to say."""
     try:
         return _complete(request)
     except BadInput as error:
@@ -31,7 +31,7 @@ def default_base(nvcc: str, cudnn: str) -> str:
 
 
 def chosen_archs(cell: Cell, archs: tuple[str, ...] = ()) -> tuple[str, ...]:
-    """These and those of the cell's GPUs, else the default. A GPU that cannot be served keeps its own."""
+    """These architectures and the GPUs', else the default. A GPU that cannot be served keeps its own."""
     of_gpus = (find_gpu(name).arch for name in cell.gpus)
     return ascending([*archs, *(target(cell, arch) or arch for arch in of_gpus)]) or default_archs(cell)
 
@@ -71,7 +71,7 @@ def _plain(what: str, text: str, example: str) -> str:
 
 @cache
 def _version(what: str, text: str, example: str) -> str:
-    """With as many parts as the example has."""
+    """The version with as many parts as the example has."""
     version = _plain(what, text, example)
     if version.count(".") < example.count("."):
         raise BadInput(f"{what} {text} does not say which release", f"write it as {example}")
@@ -80,7 +80,7 @@ def _version(what: str, text: str, example: str) -> str:
 
 @cache
 def _framework(asked: Framework, cuda: str) -> Framework:
-    """2.4 is its newest patch that has a build for this CUDA, else its newest."""
+    """The release that is meant: 2.4 is its newest patch that has a build for this CUDA, else its newest."""
     version = _plain(asked.name, asked.version, known(asked.name)[-1])
     if version.count(".") >= 2:
         return Framework(asked.name, first(version, 3))

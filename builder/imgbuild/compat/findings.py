@@ -1,24 +1,33 @@
 """The rules. Each looks at a cell and yields what it finds; none stops another."""
 
+import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from imgbuild.cell import Cell, FrameworkName
+from imgbuild.cell import Cell
 from imgbuild.compat import archs, catalog
 from imgbuild.compat.bad_pairs import hits
-from imgbuild.compat.bases import describe
-from imgbuild.compat.builds import build_of, from_source
+from imgbuild.compat.bases import describe, is_ubuntu
+from imgbuild.compat.builds import brings_libraries, build_of, from_source, uses_wheels
 from imgbuild.compat.drivers import toolkit_driver
 from imgbuild.compat.gpus import find_gpu
 from imgbuild.compat.pins import contradictions
 from imgbuild.compat.releases import is_newer, known, release, toolkit, toolkits
+from imgbuild.compat.sources import sources
 from imgbuild.compat.tables import table, words
 from imgbuild.compat.versions import agree, first, major, numbers
+
+_PYTHON_FOLDER = "/opt/python/bin"
+# $ORIGIN is meant for the linker, which wants it as it stands.
+_VARIABLE = re.compile(r"\$(?!\{?ORIGIN\b)(\{[^}]+\}|[A-Za-z_]\w*)")
 
 
 @dataclass(frozen=True)
 class RuleViolation:
+    """What one rule has against a cell."""
+
     # "unknown" is past the end of the data: a refusal, or with --allow-unknown a warning.
     level: Literal["refuse", "warn", "unknown"]
     rule: str
@@ -40,6 +49,8 @@ def findings(cell: Cell) -> Violations:
         _gcc,
         _base,
         _nvidia_base,
+        _debian_mirror,
+        _env,
         _gpus,
         _archs,
         _bad_pairs,
@@ -58,7 +69,7 @@ def _releases(cell: Cell) -> Violations:
         yield from _release(cell.framework.name, cell.framework.version)
 
 
-def _release(name: FrameworkName | None, version: str) -> Violations:
+def _release(name: str | None, version: str) -> Violations:
     versions, label = known(name), name or "CUDA"
     if is_newer(version, name):
         message = f"{label} {version} is newer than imgbuild's data, which ends at {versions[-1]}"
@@ -178,15 +189,33 @@ def _nvidia_base(cell: Cell) -> Violations:
         yield RuleViolation("refuse", "base", f"{cell.base} has CUDA {base.cuda}, and the cell needs nvcc {cell.nvcc}")
     if base.cudnn and base.cudnn != major(cell.cudnn):
         message = f"{cell.base} has cuDNN {base.cudnn}, and the cell's is {cell.cudnn}"
-        # torch loads its own whatever the base holds.
-        yield RuleViolation("warn" if cell.torch else "refuse", "base-cudnn", message)
-    elif not base.cudnn and not _brings_cudnn(cell):
+        # Such a framework loads its own whatever the base holds.
+        yield RuleViolation("warn" if uses_wheels(cell) else "refuse", "base-cudnn", message)
+    elif not base.cudnn and not brings_libraries(cell):
         yield RuleViolation("warn", "base-cudnn", f"{cell.base} has no cuDNN; a tag with -cudnn in it does")
 
 
-def _brings_cudnn(cell: Cell) -> bool:
-    build = build_of(cell)
-    return bool(cell.torch and build and not build.bundled)
+def needs_debian_mirror(cell: Cell) -> bool:
+    """Whether nvcc comes from Debian's packages, on a base whose apt does not say where those are."""
+    return is_ubuntu(cell.base) and sources(cell).nvcc == "debian"
+
+
+def _debian_mirror(cell: Cell) -> Violations:
+    if needs_debian_mirror(cell):
+        message = f"nvcc {cell.nvcc} comes from Debian, and {cell.base} names no Debian mirror"
+        yield RuleViolation("warn", "debian-mirror", f"{message}: the build needs debian_mirror, or a Debian host")
+
+
+def _env(cell: Cell) -> Violations:
+    extras = cell.extras
+    for name, value in (*extras.env, *(pair for e in (*extras.build_from, *extras.extensions) for pair in e.env)):
+        if found := _VARIABLE.search(value):
+            cure = f"write the value out, or put folders in front with the cell's `prepend: {{{name}: /a/folder}}`"
+            yield RuleViolation("warn", "env", f"{found[0]} in `env: {name}` is literal text; {cure}")
+    paths = ":".join(value for name, value in (*extras.prepend, *extras.env) if name == "PATH")
+    if "PATH" in dict(extras.env) and _PYTHON_FOLDER not in map(posixpath.normpath, paths.split(":")):
+        cure = "list your folders under `prepend: {PATH: ...}` instead"
+        yield RuleViolation("refuse", "env", f"`env: PATH` drops {_PYTHON_FOLDER}, where Python is; {cure}")
 
 
 def _gpus(cell: Cell) -> Violations:
@@ -196,11 +225,12 @@ def _gpus(cell: Cell) -> Violations:
             yield RuleViolation("refuse", "gpu", _why_no_target(cell, gpu.arch, label))
         yield from _framework_code(cell, gpu.arch, label, "gpu")
         if gpu.needs_arm:
-            yield RuleViolation("warn", "gpu-host", f"{gpu.name} comes with an Arm CPU, and images are linux/amd64")
+            message = f"{gpu.name} comes with an Arm CPU, and images are {cell.platform.oci}"
+            yield RuleViolation("warn", "gpu-host", message)
 
 
 def _archs(cell: Cell) -> Violations:
-    """Those that no listed GPU accounts for."""
+    """Judges the architectures that no listed GPU accounts for."""
     of_gpus = {archs.target(cell, gpu.arch) or gpu.arch for gpu in map(find_gpu, cell.gpus)}
     for arch in (arch for arch in cell.archs if arch not in of_gpus):
         label, instead = f"architecture {arch}", archs.target(cell, arch)

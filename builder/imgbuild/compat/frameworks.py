@@ -33,7 +33,7 @@ class FrameworkSpec:
 
 @cache
 def frameworks() -> dict[str, FrameworkSpec]:
-    """By name. The one with the most releases comes first, and is the default."""
+    """The frameworks by name. The one with the most releases comes first, and is the default."""
     tables = {path.stem: table(path.stem) for path in sorted(FOLDER.glob("*.json"))}
     names = sorted((name for name in tables if "framework" in tables[name]), key=lambda n: -len(tables[n]["rows"]))
     return {name: FrameworkSpec(name, **tables[name]["framework"]) for name in names}

@@ -25,6 +25,8 @@ _WORD = re.compile(
 
 @dataclass(frozen=True)
 class Gpu:
+    """A model of card."""
+
     name: str
     arch: str
     needs_arm: bool = field(default=False, compare=False)  # it comes only with an Arm CPU
@@ -47,7 +49,7 @@ def find_gpu(text: str) -> Gpu:
 
 
 def _same_model(asked: frozenset[str], card: frozenset[str]) -> bool:
-    """3070 is an RTX 3070 and a Quadro T1000 a T1000, but GTX 3070 is a slip, and Titan names no model."""
+    """Whether the words name this card: 3070 is an RTX 3070, but GTX 3070 is a slip, and Titan names no model."""
     numbered = any(character.isdigit() for word in asked for character in word)
     return numbered and asked - _SERIES == card - _SERIES and (asked < card or not card & _SERIES)
 

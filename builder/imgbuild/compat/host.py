@@ -17,19 +17,23 @@ _ROW = re.compile(r"(?P<name>.+?), (?P<driver>\d+\.\d+(?:\.\d+)?)(?:, (?:(?P<arc
 
 
 class HostGpu(NamedTuple):
+    """A card in this host."""
+
     name: str  # "NVIDIA H100 80GB HBM3"
     arch: str  # "9.0"
 
 
 @dataclass(frozen=True)
 class HostGpus:
+    """This host's driver and cards."""
+
     driver: str | None = None
     gpus: tuple[HostGpu, ...] = ()
     problem: str | None = None  # why there are no GPUs, or why one is left out
 
 
 def host_gpus(timeout: float = 30) -> HostGpus:
-    """Never raises: a missing, broken or hanging nvidia-smi is the result's `problem`."""
+    """Asks nvidia-smi. A missing, broken or hanging nvidia-smi is the result's `problem`."""
     tool = shutil.which("nvidia-smi", path=os.pathsep.join([*os.get_exec_path(), _WSL_FOLDER]))
     if tool is None:
         return HostGpus(problem=NOT_INSTALLED)

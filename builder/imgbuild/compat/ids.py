@@ -2,19 +2,22 @@
 
 import difflib
 import re
+import string
 from functools import cache
 
-from imgbuild.cell import Cell, Framework, FrameworkName, Request
+from imgbuild.cell import Cell, Framework, Request
 from imgbuild.compat.builds import build_of, pair_defaults
-from imgbuild.compat.releases import FRAMEWORKS, known, releases
+from imgbuild.compat.frameworks import frameworks
+from imgbuild.compat.releases import known, releases
 from imgbuild.compat.versions import dotted, major, numbers
 from imgbuild.errors import BadInput
 
-_PART = re.compile(r"([a-z]+)([1-9][0-9]*)")
-# The fewest and the most digits of each part.
-_DIGITS = {"cu": (2, 3), "py": (2, 3), "gcc": (1, 2), "nvcc": (2, 3), "cudnn": (1, 2)} | dict.fromkeys(
-    FRAMEWORKS, (3, 5)
-)
+# The digits of each part. Only a framework's may start with a zero, as in jax0430.
+_DIGITS = {
+    **dict.fromkeys(("cu", "py", "nvcc"), "[1-9][0-9]{1,2}"),
+    **dict.fromkeys(("gcc", "cudnn"), "[1-9][0-9]?"),
+    **dict.fromkeys(frameworks(), "[0-9]{3,5}"),
+}
 _FORM = "an id looks like cu121-torch241, cu128-torch2100-py311-gcc13 or cu121-cudnn8"
 
 
@@ -35,14 +38,14 @@ def cell_id(cell: Cell) -> str:
 
 
 def parse_id(text: str) -> Request:
-    """Suffixes may come in any order and may repeat a default; `complete` gives the canonical id."""
+    """Reads an id. Suffixes may come in any order and may repeat a default; `complete` gives the canonical id."""
     parts = _parts(text)
     if parts is None:
         raise BadInput(f"{text!r} is not a cell id", *_hints(text))
     for name in ("cu", "nvcc"):
         if re.fullmatch("1[0-9]", parts.get(name, "")):
             raise BadInput(f"{text!r}: {name}{parts[name]} needs its minor version, as in {name}121")
-    names = [name for name in FRAMEWORKS if name in parts]
+    names = [name for name in frameworks() if name in parts]
     return Request(
         cuda=dotted(parts["cu"]),
         framework=Framework(names[0], _version(names[0], parts[names[0]])) if names else None,
@@ -56,14 +59,11 @@ def parse_id(text: str) -> Request:
 def _parts(text: str) -> dict[str, str] | None:
     parts: dict[str, str] = {}
     for word in text.split("-"):
-        found = _PART.fullmatch(word)
-        if not found or found[1] in parts or found[1] not in _DIGITS:
+        name = word.rstrip(string.digits)
+        if name in parts or name not in _DIGITS or not re.fullmatch(_DIGITS[name], word.removeprefix(name)):
             return None
-        fewest, most = _DIGITS[found[1]]
-        if not fewest <= len(found[2]) <= most:
-            return None
-        parts[found[1]] = found[2]
-    names = [name for name in FRAMEWORKS if name in parts]
+        parts[name] = word.removeprefix(name)
+    names = [name for name in frameworks() if name in parts]
     if next(iter(parts)) != "cu" or len(names) > 1 or any(not _splits(parts[name]) for name in names):
         return None
     return parts
@@ -76,7 +76,7 @@ def _splits(digits: str) -> list[str]:
 
 
 @cache
-def _version(name: FrameworkName, digits: str) -> str:
+def _version(name: str, digits: str) -> str:
     """A known release, else a patch number like the newest's: torch2170 is 2.17.0, jittor1312 is 1.3.12."""
     ways = _splits(digits)
     patch = numbers(known(name)[-1])[2]
@@ -90,7 +90,7 @@ def _hints(text: str) -> list[str]:
         return [f"did you mean {tidy}?", _FORM]
     pairs = [
         f"cu{build.cuda}-{name}{version}".replace(".", "")
-        for name in FRAMEWORKS
+        for name in frameworks()
         for version, row in releases(name).items()
         for build in row.builds
     ]

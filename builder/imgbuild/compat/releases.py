@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
-from imgbuild.cell import Framework, FrameworkName, Pairs
+from imgbuild.cell import Framework, Pairs
+from imgbuild.compat.frameworks import frameworks
 from imgbuild.compat.tables import Row, table, verified, words
 from imgbuild.compat.versions import first, major, numbers
 
-FRAMEWORKS: tuple[FrameworkName, ...] = ("torch", "mxnet", "jittor")
+FRAMEWORKS = tuple(frameworks())
 
 NvccSource = Literal["conda", "pypi", "debian", "base"]
 FrameworkSource = Literal["pypi", "conda", "torch-index"]
@@ -16,6 +17,8 @@ FrameworkSource = Literal["pypi", "conda", "torch-index"]
 
 @dataclass(frozen=True)
 class Toolkit:
+    """One CUDA release."""
+
     version: str
     nvcc: NvccSource
     libraries: Literal["wheels", "conda"]  # where no framework brings them
@@ -32,6 +35,8 @@ class Toolkit:
 
 @dataclass(frozen=True)
 class PublishedBuild:
+    """A framework's release, as it was built for one CUDA."""
+
     cuda: str
     source: FrameworkSource
     confirmed: bool  # that it was published
@@ -48,12 +53,14 @@ class PublishedBuild:
 
     @property
     def promised_cudnn(self) -> str:
-        """The smoke test holds an image to this, so a second-hand minor stays out of it."""
+        """The cuDNN that the smoke test holds an image to. A second-hand minor stays out of it."""
         return first(self.cudnn, 2 if self.cudnn_verified else 1)
 
 
 @dataclass(frozen=True)
 class Release:
+    """One release of a framework, with its builds."""
+
     version: str
     pythons: tuple[str, ...]
     default_python: str
@@ -72,7 +79,7 @@ def toolkits() -> dict[str, Toolkit]:
 
 
 @cache
-def releases(name: FrameworkName) -> dict[str, Release]:
+def releases(name: str) -> dict[str, Release]:
     return {row["version"]: _release(name, row) for row in table(name)["rows"]}
 
 
@@ -86,13 +93,13 @@ def release(framework: Framework) -> Release:
     return releases(framework.name)[_borrowed(framework.version, framework.name)]
 
 
-def known(name: FrameworkName | None) -> tuple[str, ...]:
+def known(name: str | None) -> tuple[str, ...]:
     """The versions of a framework, or of CUDA for None, oldest first."""
     return tuple(releases(name) if name else toolkits())
 
 
 @cache
-def is_newer(version: str, name: FrameworkName | None) -> bool:
+def is_newer(version: str, name: str | None) -> bool:
     return numbers(version) > numbers(known(name)[-1])
 
 
@@ -119,7 +126,7 @@ def _presumed_release(cuda: str, framework: Framework, row: Release) -> Publishe
 
 
 @cache
-def _borrowed(version: str, name: FrameworkName | None) -> str:
+def _borrowed(version: str, name: str | None) -> str:
     versions = known(name)
     return next((other for other in reversed(versions) if numbers(other) <= numbers(version)), versions[0])
 
@@ -130,7 +137,7 @@ def _toolkit(row: Row) -> Toolkit:
     return Toolkit(**facts)
 
 
-def _release(name: FrameworkName, row: Row) -> Release:
+def _release(name: str, row: Row) -> Release:
     lacks = row.get("lacks", {})
     return Release(
         version=row["version"],
@@ -146,7 +153,7 @@ def _release(name: FrameworkName, row: Row) -> Release:
     )
 
 
-def _build(name: FrameworkName, line: Row, cuda: str) -> PublishedBuild:
+def _build(name: str, line: Row, cuda: str) -> PublishedBuild:
     return PublishedBuild(
         cuda=cuda,
         source=line["source"],

@@ -1,5 +1,6 @@
 """The verdict on a cell."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
 from imgbuild.cell import Cell
@@ -10,12 +11,16 @@ from imgbuild.errors import BadInput
 
 @dataclass(frozen=True)
 class Problem:
+    """A rule's objection, as the user reads it."""
+
     rule: str
     message: str
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """Whether a cell can work, and why not."""
+
     ok: bool
     problems: tuple[Problem, ...]
     warnings: tuple[Problem, ...]
@@ -32,12 +37,15 @@ class Verdict:
         }
 
 
-def check(cell: Cell, allow_unknown: bool = False) -> Verdict:
+def check(cell: Cell, allow_unknown: bool = False, missing: Iterable[Problem] = ()) -> Verdict:
+    """Applies the rules. What is `missing` on this machine counts among the problems."""
     refusing = ("refuse",) if allow_unknown else ("refuse", "unknown")
     found = list(findings(cell))
     problems = tuple(_problem(f, allow_unknown) for f in found if f.level in refusing)
     warnings = tuple(_problem(f, allow_unknown) for f in found if f.level not in refusing)
-    return Verdict(not problems, problems, warnings, nearest(cell) if problems else None)
+    suggestion = nearest(cell) if problems else None
+    problems += tuple(missing)
+    return Verdict(not problems, problems, warnings, suggestion)
 
 
 def require(cell: Cell, allow_unknown: bool = False) -> Verdict:

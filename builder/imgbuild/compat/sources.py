@@ -6,7 +6,7 @@ from typing import Literal
 from imgbuild.cell import Cell, Pairs
 from imgbuild.compat.bad_pairs import Effect, hits
 from imgbuild.compat.bases import describe
-from imgbuild.compat.builds import build_of
+from imgbuild.compat.builds import brings_libraries, build_of
 from imgbuild.compat.frameworks import frameworks
 from imgbuild.compat.releases import FrameworkSource, NvccSource, PublishedBuild, release, toolkit
 from imgbuild.compat.tables import table
@@ -18,6 +18,8 @@ LibrarySource = Literal["wheels", "conda", "base"]
 
 @dataclass(frozen=True)
 class Origins:
+    """The source of each part of a cell, and what to ask that source for."""
+
     nvcc: NvccSource
     framework: FrameworkSource | None
     libraries: LibrarySource
@@ -61,7 +63,7 @@ def _libraries(cell: Cell, build: PublishedBuild | None, nvcc: NvccSource) -> Li
         return "conda"
     if nvcc == "base":
         return "base"
-    return "wheels" if cell.torch and build and not build.bundled else toolkit(cell.cuda).libraries
+    return "wheels" if brings_libraries(cell) else toolkit(cell.cuda).libraries
 
 
 def _cudnn(cell: Cell, build: PublishedBuild | None, libraries: LibrarySource) -> str:

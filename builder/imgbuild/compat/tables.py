@@ -38,5 +38,5 @@ def verified(name: str, row: Row, fact: str) -> bool:
 
 
 def words(row: Row, fact: str) -> tuple[str, ...]:
-    """Lists are stored as one string, which keeps a row on one line."""
+    """The items of a list. It is stored as one string, which keeps a row on one line."""
     return tuple(row.get(fact, "").split())

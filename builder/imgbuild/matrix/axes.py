@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
-from imgbuild.cell import Framework, FrameworkName
-from imgbuild.compat.releases import FRAMEWORKS
+from imgbuild.cell import Framework
+from imgbuild.compat.frameworks import frameworks
 from imgbuild.matrix import versions
 from imgbuild.matrix.nodes import Node
 
 T = TypeVar("T")
 
 _TOOLS = {"cudnn": versions.cudnn, "gcc": versions.gcc, "python": versions.python, "nvcc": versions.cuda}
-KEYS = ("cuda", *FRAMEWORKS, *_TOOLS)
+KEYS = ("cuda", *frameworks(), *_TOOLS)
 
 
 class FrameworkValue(NamedTuple):
@@ -25,6 +25,8 @@ class FrameworkValue(NamedTuple):
 
 
 class Point(NamedTuple):
+    """One combination of an entry's versions."""
+
     cuda: str | None
     framework: Framework | None
     cudnn: str | None
@@ -35,6 +37,8 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True)
 class Axes:
+    """The versions that an entry lists under each key."""
+
     cuda: tuple[str, ...] = ()
     frameworks: tuple[FrameworkValue, ...] = ()
     tools: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -92,14 +96,14 @@ def _listed(node: Node, key: str, reader: Callable[[str], T]) -> tuple[T, ...]:
 
 
 def _frameworks(fields: Mapping[str, Node]) -> tuple[FrameworkValue, ...]:
-    given = {name: _choices(fields[name], name) for name in FRAMEWORKS if name in fields}
+    given = {name: _choices(fields[name], name) for name in frameworks() if name in fields}
     real = [name for name, choices in given.items() if choices != (FrameworkValue(None),)]
     if len(real) > 1:
         raise fields[real[1]].error(f"both {real[0]} and {real[1]}", "a cell has one framework: write two cells")
     return given[real[0]] if real else next(iter(given.values()), ())
 
 
-def _choices(node: Node, name: FrameworkName) -> tuple[FrameworkValue, ...]:
+def _choices(node: Node, name: str) -> tuple[FrameworkValue, ...]:
     return tuple(
         FrameworkValue(None if version == versions.NO_FRAMEWORK else Framework(name, version), cuda)
         for version, cuda in _listed(node, name, versions.framework)

@@ -9,12 +9,14 @@ from imgbuild.matrix import axes, extensions, values, versions
 from imgbuild.matrix.axes import Axes
 from imgbuild.matrix.nodes import Node
 
-_EXTRAS = ("packages", "apt", "env", "features", "extensions", "build_from", "refresh")
+_EXTRAS = ("packages", "apt", "env", "prepend", "features", "extensions", "build_from", "refresh")
 KEYS = (*axes.KEYS, "name", "base", "archs", "gpus", *_EXTRAS)
 
 
 @dataclass(frozen=True)
 class Entry:
+    """One item of `cells:`, or the `defaults:`, before its lists multiply."""
+
     axes: Axes = field(default_factory=Axes)
     name: str | None = None
     base: str | None = None
@@ -56,7 +58,7 @@ class Entry:
         )
 
     def _extras_for(self, framework: Framework | None) -> Extras:
-        """The defaults may name sources for frameworks that this cell does not have."""
+        """The extras without the defaults' sources for frameworks that this cell does not have."""
         if not self.extras.build_from:
             return self.extras
         own = [s for s in self.extras.build_from if framework and extensions.BUILDABLE[s.name] == framework.name]
@@ -108,7 +110,7 @@ def _entry(node: Node, fields: Mapping[str, Node], defaults: Entry, folder: Path
 
 
 def _targets(fields: Mapping[str, Node]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """`archs` and `gpus` make one choice, so either replaces both of the defaults'."""
+    """Reads `archs` and `gpus`. They make one choice, so either replaces both of the defaults'."""
     groups = fields["archs"].read_each("archs", versions.archs) if "archs" in fields else ()
     gpus = fields["gpus"].read_each("gpus", values.gpu) if "gpus" in fields else ()
     return tuple(dict.fromkeys(arch for group in groups for arch in group)), gpus
@@ -123,12 +125,13 @@ def _extras(node: Node, fields: Mapping[str, Node], defaults: Extras, folder: Pa
         packages=_added(defaults.packages, own["packages"].read_each("packages", values.requirement)),
         apt=_added(defaults.apt, own["apt"].read_each("apt", values.apt)),
         env=tuple(sorted(dict(defaults.env + values.env(own["env"])).items())),
+        prepend=values.prepend(own["prepend"], defaults.prepend),
         features=tuple(name for name in FEATURES if name in features),
         extensions=tuple(_by_name(defaults.extensions, extensions.read_extensions(own["extensions"], folder)).values()),
         build_from=tuple(sources[name] for name in extensions.BUILDABLE if name in sources),
         refresh=own["refresh"].read("refresh", values.counter) if "refresh" in fields else defaults.refresh,
     )
-    for key in ("packages", "apt", "env", "extensions"):
+    for key in ("packages", "apt", "env", "prepend", "extensions"):
         own[key].limit(f"{key}, with the defaults,", len(getattr(extras, key)))
     if both := sorted({e.name for e in extras.extensions} & sources.keys()):
         raise node.error(f"{both[0]} is under both `extensions:` and `build_from:`", "keep one")
@@ -140,5 +143,5 @@ def _added(defaults: tuple[str, ...], own: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _by_name(defaults: tuple[Extension, ...], own: tuple[Extension, ...]) -> dict[str, Extension]:
-    """A cell's source takes the place of the defaults' source of that name."""
+    """The sources by name, where a cell's own takes the place of the defaults'."""
     return {source.name: source for source in defaults + own}

@@ -9,19 +9,21 @@ from typing import Any
 from urllib.parse import unquote
 
 from imgbuild.cell import Extension, Pairs
+from imgbuild.compat.frameworks import frameworks
 from imgbuild.errors import BadInput
 from imgbuild.matrix import locations, values
 from imgbuild.matrix.nodes import Node
 from imgbuild.redaction import shown
 from imgbuild.settings import read_boolean
 
+_SPECS = [spec for spec in frameworks().values() if spec.buildable]
 # Each package that can be built from source, in build order, with the framework that it belongs to.
-BUILDABLE = {"torch": "torch", "mxnet": "mxnet", "torchvision": "torch", "torchaudio": "torch"}
+BUILDABLE = {s.name: s.name for s in _SPECS} | {package: s.name for s in _SPECS for package in s.companions}
 NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}"
 
 
 def parse_source(text: str, folder: Path) -> Extension:
-    """A requirement, a git URL, a folder or a wheel. Paths are relative to `folder`."""
+    """Reads a source: a requirement, a git URL, a folder or a wheel. Paths are relative to `folder`."""
     try:
         return _guess(text, folder)
     except ValueError as error:

@@ -27,6 +27,8 @@ KEYS = ("version", "repository", "defaults", "cells", "exclude")
 
 @dataclass(frozen=True)
 class Matrix:
+    """The cells of a matrix file, with what holds for all of them."""
+
     path: Path  # absolute
     shipped: bool  # no matrix was named or found, so the shipped one stands in
     repository: str
@@ -38,10 +40,24 @@ class Matrix:
         return complete(self.defaults.apply_to(request))
 
 
+def find_matrix(folder: Path) -> Path | None:
+    """The folder's matrix.yaml, else its one file of that name in any letter case, or ending in .yml."""
+    if os.path.lexists(folder / FILE_NAME):
+        return folder / FILE_NAME
+    found = sorted(path for path in folder.glob("[Mm]*") if path.name.lower() in (FILE_NAME, "matrix.yml"))
+    if len(found) > 1:
+        raise BadInput(
+            f"the matrix could be {' or '.join(map(str, found))}",
+            f"rename the right one to {FILE_NAME}, or choose with --matrix",
+        )
+    return next(iter(found), None)
+
+
 def load_matrix(path: Path | None = None) -> Matrix:
-    """None means ./matrix.yaml, else the shipped one."""
-    shipped = path is None and not os.path.lexists(FILE_NAME)
-    path = path or (files.shipped() / FILE_NAME if shipped else Path(FILE_NAME))
+    """Reads this file, else the current folder's matrix, else the shipped one."""
+    path = path or find_matrix(Path())
+    shipped = path is None
+    path = path or files.shipped() / FILE_NAME
     top = _top_level(read_document(path))
     folder = path.absolute().parent
     repository = top["repository"].read("repository", read_repository) if "repository" in top else None
@@ -103,7 +119,7 @@ def _complete(request: Request) -> Cell:
 
 
 def _names_another(cell: Cell) -> bool:
-    """An id means the same in every matrix, so a name may not borrow one."""
+    """Whether the cell's name is the id of other versions. An id means the same in every matrix."""
     try:
         return bool(re.match(r"cu[0-9]+-", cell.id)) and not fits(cell, parse_id(cell.id))
     except BadInput:

@@ -18,6 +18,8 @@ _SERVER = rf"(?:https?|ssh|git)://(?:{_USER})?{_HOST}(?::[0-9]+)?(?:/|$)|file://
 
 
 class GitUrl(NamedTuple):
+    """A repository's URL, and what pip's spelling of it adds."""
+
     url: str
     ref: str | None = None
     subdirectory: str | None = None
@@ -108,7 +110,7 @@ def mirror_prefix(text: str) -> str:
 
 
 def mirror(text: str, folder: Path) -> str:
-    """git pastes the rest of a URL onto this, so a trailing slash stays."""
+    """Reads the replacement of a URL prefix. git pastes the rest of a URL onto it, so a trailing slash stays."""
     if is_url(text):
         _server(text)
         return text

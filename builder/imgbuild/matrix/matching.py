@@ -16,7 +16,7 @@ _NO_FRAMEWORK = ("none",)
 
 
 class Exclusions:
-    """Patterns are grouped by their few shapes, so a cell costs the same however many there are."""
+    """The entries of `exclude:`. They are grouped by shape, so a cell costs the same however many there are."""
 
     def __init__(self, node: Node | None) -> None:
         self._by_shape: dict[tuple[int, ...], set[_Pattern]] = defaultdict(set)

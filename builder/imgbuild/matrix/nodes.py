@@ -32,7 +32,7 @@ _SYNONYMS = {
 
 
 class Node(NamedTuple):
-    """A mapping's children are its keys and values in turn."""
+    """A YAML value with its file and line. A mapping's children are its keys and values in turn."""
 
     kind: str  # "text", "empty", "list" or "mapping"
     value: str
@@ -55,7 +55,7 @@ class Node(NamedTuple):
         return self.value
 
     def read(self, what: str, reader: Callable[[str], T]) -> T:
-        """`reader` raises BadInput or ValueError(cause, *hints), and this adds the place."""
+        """Reads the text with `reader`, and adds the place to its BadInput or ValueError(cause, *hints)."""
         text = self.text(what)
         try:
             return reader(text)
@@ -65,7 +65,7 @@ class Node(NamedTuple):
             raise self.error(f"{what}: {error.args[0]}", *map(str, error.args[1:])) from None
 
     def items(self) -> tuple["Node", ...]:
-        """One value counts as a list of one, and a list in a list (an alias, mostly) is spliced in."""
+        """The items of a list. One value is a list of one, and a list in a list (an alias, mostly) is spliced in."""
         if self.kind == "list":
             return tuple(item for child in self.children for item in child.items())
         return () if self.kind == "empty" else (self,)
@@ -120,6 +120,8 @@ def unknown_key(key: Node, what: str, known: Collection[str]) -> BadInput:
 def _key_hint(name: str, known: Collection[str]) -> str:
     if ":" in name:
         return "put a space after the colon"
+    if name.startswith("conda") or name == "channels":
+        return "a cell has no conda packages: list Python packages under `packages:`, and system ones under `apt:`"
     if name[:1].isdigit():
         return "several values go in brackets, as in python: [3.10, 3.12]"
     return f"did you mean {_SYNONYMS[name]}?" if _SYNONYMS.get(name) in known else suggest(name, known)

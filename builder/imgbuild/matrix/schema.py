@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from imgbuild.compat.frameworks import frameworks
 from imgbuild.matrix import entries, extensions, load, matching, values
 
 Schema = dict[str, Any]
@@ -10,6 +11,7 @@ Schema = dict[str, Any]
 _TEXT: Schema = {"type": "string"}
 # An editor's parser turns an unquoted 3.10 into a number.
 _VERSION: Schema = {"type": ["string", "number"]}
+_VARIABLE: Schema = {"pattern": f"^{values.ENV_NAME}$"}
 
 
 def json_schema() -> Schema:
@@ -32,7 +34,7 @@ def json_schema() -> Schema:
 
 
 def _mapping(keys: Iterable[str], described: dict[str, tuple[Schema, str]]) -> Schema:
-    """The keys are the reader's own, so that one without a description fails here."""
+    """An object with the reader's own keys, so that one without a description fails here."""
     properties = {key: {"description": described[key][1], **described[key][0]} for key in keys}
     return {"type": "object", "properties": properties, "additionalProperties": False}
 
@@ -47,7 +49,7 @@ def _source_mapping() -> Schema:
 def _env() -> Schema:
     variables = {
         "type": "object",
-        "propertyNames": {"pattern": f"^{values.ENV_NAME}$"},
+        "propertyNames": _VARIABLE,
         "additionalProperties": {"type": ["string", "number", "boolean", "null"]},
     }
     return _one_or_list({"anyOf": [variables, _matching(f"{values.ENV_NAME}=.*")]})
@@ -75,9 +77,13 @@ _TOP = {
 }
 _CELL = {
     "cuda": (_use("versions"), "CUDA: 12.1, 12.1.1 or cu121."),
-    "torch": (_use("versions"), "PyTorch: 2.4.1, 2.4 (its newest patch), 2.4.1+cu121, or none."),
-    "mxnet": (_use("versions"), "MXNet, in place of torch."),
-    "jittor": (_use("versions"), "Jittor, in place of torch."),
+    **{
+        name: (
+            _use("versions"),
+            f"{spec.title}: a release, its series for the newest patch, or none. It may end in +cu121.",
+        )
+        for name, spec in frameworks().items()
+    },
     "cudnn": (_use("versions"), "cuDNN. Default: the one that the framework was built for."),
     "gcc": (_use("versions"), "gcc's major version."),
     "python": (_use("versions"), "Python, such as 3.10."),
@@ -89,6 +95,10 @@ _CELL = {
     "packages": (_use("requirements"), "Python requirements, without options or URLs."),
     "apt": (_use("apt"), "Packages of the base's distribution."),
     "env": (_use("env"), "Environment variables of the image. Values are literal text."),
+    "prepend": (
+        {"type": "object", "propertyNames": _VARIABLE, "additionalProperties": _one_or_list(_TEXT)},
+        "Folders to put in front of search paths, such as PATH and PYTHONPATH.",
+    ),
     "features": (_one_or_list({"enum": list(values.FEATURE_GROUPS)}), "What the framework's wheels lack."),
     "extensions": (_one_or_list(_use("source")), "What to compile: requirements, git URLs, folders, wheels."),
     "build_from": (

@@ -20,6 +20,8 @@ _GUESS = "did you mean"
 
 @dataclass(frozen=True)
 class Selection:
+    """The cells that a command was asked for, with their matrix and the settings."""
+
     matrix: Matrix
     settings: Settings
     repository: str
@@ -39,7 +41,7 @@ def select(
     default_all: bool = False,
     **flags: object,
 ) -> Selection:
-    """`flags` go to load_settings. With both `every` and `cells`, the listed cells come first."""
+    """Chooses cells. `flags` go to load_settings. With both `every` and `cells`, the listed cells come first."""
     settings = load_settings(matrix=matrix, **flags)
     loaded = load_matrix(settings.matrix)
     listed = {cell.id: cell for cell in loaded.cells}

@@ -108,7 +108,7 @@ def _parsed_name(text: str) -> str:
 
 
 def env(node: Node) -> Pairs:
-    """A mapping, or a list of NAME=value as in a Compose file."""
+    """Reads variables: a mapping, or a list of NAME=value as in a Compose file."""
     found: dict[str, str] = {}
     for item in node.few_items("env"):
         for key, value in _assignments(item):
@@ -117,6 +117,27 @@ def env(node: Node) -> Pairs:
             found[key] = value
     node.limit("env", len(found))
     return tuple(sorted(found.items()))
+
+
+def prepend(node: Node, defaults: Pairs) -> Pairs:
+    """Each variable with its folders joined by colons, the node's own before those of the defaults."""
+    found = dict(defaults)
+    for variable, (key, value) in node.pairs("prepend").items():
+        key.read("prepend", _env_name)
+        own = [folder for group in value.read_each(f"prepend: {variable}", _folders) for folder in group]
+        if not own:
+            raise key.error(f"prepend: {variable} has no folder", "give one, or remove it")
+        found[variable] = ":".join(dict.fromkeys(filter(None, [*own, *found.get(variable, "").split(":")])))
+    return tuple(sorted(found.items()))
+
+
+def _folders(text: str) -> tuple[str, ...]:
+    folders = tuple(line(text).split(":"))
+    if "$" in text:
+        raise ValueError(f"{shown(text)} has a $, which is not expanded", "list only the folders to put in front")
+    if not all(folders) or any(folder.startswith("~") for folder in folders):
+        raise ValueError(f"{shown(text)} is not a folder of the image", "write it as /opt/project/bin")
+    return folders
 
 
 def _assignments(node: Node) -> list[tuple[str, str]]:

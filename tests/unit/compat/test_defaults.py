@@ -5,10 +5,11 @@ import pytest
 from imgbuild.cell import DEFAULT_BASE, Framework, Request
 from imgbuild.compat import catalog
 from imgbuild.compat.defaults import complete
+from imgbuild.compat.frameworks import frameworks
 from imgbuild.compat.rules import check
 from imgbuild.errors import BadInput
 
-EVERY_PAIR = [cell for name in ("torch", "mxnet", "jittor", None) for cell in catalog.candidates(name)]
+EVERY_PAIR = [cell for name in (*frameworks(), None) for cell in catalog.candidates(name)]
 
 
 def test_an_id_means_the_same_in_every_release():

@@ -178,3 +178,36 @@ def test_a_suggestion_passes_with_the_same_gpus_and_base(request, gpus, base):
 def test_packages_against_the_cells_own_pins(text, package, ok):
     verdict = check(complete(replace(parse_id(text), extras=Extras(packages=(package,)))))
     assert rules_of(verdict.problems) == ("" if ok else "packages")
+
+
+@pytest.mark.parametrize(
+    ("extras", "problems", "warnings"),
+    [
+        (Extras(env=(("A", "${B}/x"),)), "", "env"),
+        (Extras(extensions=(Extension("ops", "path", "/ops", env=(("CPATH", "/x:$CPATH"),)),)), "", "env"),
+        (Extras(env=(("LDFLAGS", "-Wl,-rpath,$ORIGIN"), ("PRICE", "5$"))), "", ""),
+        (Extras(env=(("PATH", "/x:$PATH"),)), "env", "env"),
+        (Extras(env=(("PATH", "/usr/bin:/bin"),)), "env", ""),
+        (Extras(env=(("PATH", "/opt/python/bin/:/usr/bin"),)), "", ""),
+        (Extras(env=(("PATH", "/usr/bin"),), prepend=(("PATH", "/opt/python/bin"),)), "", ""),
+        (Extras(prepend=(("PATH", "/x"),)), "", ""),
+    ],
+)
+def test_env_is_literal_and_must_keep_python(cell, extras, problems, warnings):
+    verdict = check(cell("cu121-torch241", extras=extras))
+    assert (rules_of(verdict.problems), rules_of(verdict.warnings)) == (problems, warnings)
+
+
+@pytest.mark.parametrize(
+    ("text", "base", "warned"),
+    [
+        ("cu118-torch212", "ubuntu:22.04", True),
+        ("cu112-mxnet191", "mirror.example.org/library/ubuntu", True),
+        ("cu117-torch201-nvcc118", "ubuntu:22.04", True),
+        ("cu118-torch212", "debian:12", False),
+        ("cu118-torch212", "nvidia/cuda:11.8.0-cudnn8-devel-ubuntu22.04", False),
+        ("cu121-torch241", "ubuntu:22.04", False),
+    ],
+)
+def test_debians_nvcc_on_ubuntu_needs_a_mirror(cell, text, base, warned):
+    assert ("debian-mirror" in rules_of(check(cell(text, base=base)).warnings)) == warned

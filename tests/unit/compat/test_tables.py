@@ -6,7 +6,8 @@ from packaging.specifiers import SpecifierSet
 
 from imgbuild.compat import archs, tables
 from imgbuild.compat.bad_pairs import bad_pairs
-from imgbuild.compat.releases import FRAMEWORKS, known, releases, toolkits
+from imgbuild.compat.frameworks import frameworks
+from imgbuild.compat.releases import known, releases, toolkits
 from imgbuild.compat.versions import numbers
 from imgbuild.errors import BadInput
 
@@ -25,7 +26,7 @@ NOT_FACTS = {
 }
 NOT_FACTS |= {"common", "effect", "symptom", "cure"}
 NOT_FACTS |= {"default_gcc", "default_cudnn", "default_python"}
-CONDITIONS = {"cuda", "nvcc", "gcc", "python", "cudnn", "glibc", "arch", "gpu", *FRAMEWORKS}
+CONDITIONS = {"cuda", "nvcc", "gcc", "python", "cudnn", "glibc", "arch", "gpu", *frameworks()}
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in tables.FOLDER.glob("*.json")))
@@ -38,13 +39,13 @@ def test_every_fact_has_a_source(name):
             assert source["where"] and isinstance(source["verified"], bool)
 
 
-@pytest.mark.parametrize("name", [None, *FRAMEWORKS])
+@pytest.mark.parametrize("name", [None, *frameworks()])
 def test_releases_are_unique_and_in_order(name):
     versions = [row["version"] for row in tables.table(name or "cuda")["rows"]]
     assert versions == sorted(known(name), key=numbers)
 
 
-@pytest.mark.parametrize("name", FRAMEWORKS)
+@pytest.mark.parametrize("name", frameworks())
 def test_builds_are_for_known_toolkits_and_have_their_default_python(name):
     for release in releases(name).values():
         for build in release.builds:

@@ -7,7 +7,7 @@ import pytest
 from imgbuild import files
 from imgbuild.cell import Framework
 from imgbuild.errors import BadInput
-from imgbuild.matrix.load import load_matrix
+from imgbuild.matrix.load import find_matrix, load_matrix
 
 
 def ids(matrix):
@@ -213,3 +213,43 @@ def test_memory_is_linear_in_the_cells(load):
 
     load(named(1))
     assert peak(800) < 6 * peak(200)
+
+
+@pytest.mark.parametrize("name", ["matrix.yml", "Matrix.yaml", "MATRIX.YML"])
+def test_another_spelling_of_the_file_is_found(name):
+    Path(name).write_text("cells: [{cuda: 11.8, torch: 2.1.2}]")
+    matrix = load_matrix()
+    assert ([cell.id for cell in matrix.cells], matrix.shipped) == (["cu118-torch212"], False)
+
+
+def test_of_two_files_only_matrix_yaml_wins(tmp_path):
+    assert find_matrix(tmp_path) is None
+    for name in ("matrix.yml", "Matrix.yaml"):
+        Path(name).touch()
+    with pytest.raises(BadInput, match=r"could be Matrix\.yaml or matrix\.yml"):
+        load_matrix()
+    Path("matrix.yaml").touch()
+    assert find_matrix(tmp_path) == tmp_path / "matrix.yaml"
+
+
+def test_a_cells_folders_go_before_those_of_the_defaults(cell):
+    found = cell("prepend: {PYTHONPATH: [/proj, '/proj/lib:/both'], CPATH: /inc}", "prepend: {PYTHONPATH: [/a, /both]}")
+    assert found.extras.prepend == (("CPATH", "/inc"), ("PYTHONPATH", "/proj:/proj/lib:/both:/a"))
+    assert cell(defaults="prepend: {PATH: /x}").extras.prepend == (("PATH", "/x"),)
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ("prepend: {PATH: '/x:$PATH'}", "list only the folders to put in front"),
+        ("prepend: {PATH: '/x:'}", "is not a folder of the image"),
+        ("prepend: {PATH: ~/bin}", "is not a folder of the image"),
+        ("prepend: {PATH: []}", "PATH has no folder"),
+        ("prepend: {a b: /x}", "is not a variable's name"),
+        ("prepend: /x", "prepend must be a mapping"),
+        ("conda: [ffmpeg]", "a cell has no conda packages: list Python packages under `packages:`"),
+    ],
+)
+def test_a_bad_prepend_or_conda_gets_the_cure(refusal, keys, message):
+    error = refusal(f"cells: [{{cuda: 12.1, {keys}}}]")
+    assert error.startswith("matrix.yaml:1: ") and message in error

@@ -12,6 +12,7 @@ import pytest
 from engines import cannot_run, wait_until
 
 from imgbuild.compat.archs import runs
+from imgbuild.compat.frameworks import frameworks
 from imgbuild.compat.tables import table
 from imgbuild.smoke import probe
 from imgbuild.smoke.expect import expect_option
@@ -111,7 +112,7 @@ def test_bad_input_is_refused(run_probe, arguments, reason):
     assert reason in done.stderr and "Traceback" not in done.stderr
 
 
-@pytest.mark.parametrize("framework", [None, "torch", "mxnet", "jittor"])
+@pytest.mark.parametrize("framework", [None, *frameworks()])
 def test_every_kind_of_cell_has_every_gpu_check(run_probe, framework):
     done = run_probe("--stage=gpu", "--no-gpu=none here", framework=framework and {"name": framework, "version": "1"})
     assert {n: (r["status"], r["detail"]) for n, r in done.results.items()} == dict.fromkeys(

@@ -75,7 +75,7 @@ def _entries(node: yaml.Node | None) -> list[tuple[str, yaml.Node]]:
 
 
 def _items(node: yaml.Node) -> list[yaml.Node]:
-    """An alias repeats a node; once is enough."""
+    """A list's items, each once, though an alias may repeat them."""
     return list(dict.fromkeys(node.value)) if isinstance(node, yaml.SequenceNode) else [node]
 
 

@@ -31,7 +31,7 @@ def read_conda_spec(text: str, place: Place) -> Declarations:
 
 
 def _range(version: str) -> str:
-    """A full version is exact. A short one is a series, as its author meant, even beside a build string."""
+    """The range that conda's version means: a full one is exact, a short one a series, even beside a build string."""
     version = re.sub(r"(?<![\d.<>=~])(?:==)?(\d+(?:\.\d+){2,})\.\*", r"==\1", version)
     version = re.sub(r"==(\d+(?:\.\d+)?)(?=$|[,|])", r"==\1.*", version)
     try:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,11 +10,10 @@ from imgbuild.errors import BadInput
 from imgbuild.files import unreadable
 from imgbuild.project.conda import looks_like_environment, read_environment
 from imgbuild.project.file import ProjectFile
+from imgbuild.project.formats import FORMATS, Reader, read_packaging
 from imgbuild.project.model import Declarations, Option, merge
-from imgbuild.project.pyproject import read_pyproject
 from imgbuild.project.requirement import read_python
 from imgbuild.project.requirements import read_requirements
-from imgbuild.project.setup_files import read_setup_cfg, read_setup_py
 
 _FOLDERS = re.compile(
     r"\.?(?:conda|env|requirement|req|dep|install|setup|docker|config|script|tool|etc|devtools)[\w-]*", re.I
@@ -37,38 +36,27 @@ def words(name: str) -> list[str]:
 
 
 def is_aside(name: str) -> bool:
-    """For another system or accelerator, or for work on the project rather than with it."""
+    """Whether a name stands for another system or accelerator, or for work on the project rather than with it."""
     return any(map(_ASIDE_WORDS.fullmatch, words(name)))
 
 
 @dataclass(frozen=True)
 class _Found:
     source: ProjectFile
-    read: Callable[[ProjectFile], Declarations]
+    read: Reader
 
     @property
     def plain(self) -> bool:
         return all(map(_PLAIN_WORDS.fullmatch, words(self.source.path.stem)))
 
 
-def root_of(path: Path) -> Path:
-    if not os.path.isdir(path) and not os.path.isfile(path):
-        raise BadInput(f"{path}: no such file or folder", "give a project's folder, or one of its files")
-    return Path(os.path.abspath(path if path.is_dir() else path.parent))
-
-
-def read_path(path: Path) -> Declarations:
-    root = root_of(path)
-    return _read_folder(root) if path.is_dir() else _read_file(ProjectFile(root / path.name, root))
-
-
-def _read_file(source: ProjectFile) -> Declarations:
-    suffix = source.path.suffix.lower()
-    readers = {".toml": read_pyproject, ".py": read_setup_py, ".cfg": read_setup_cfg}
-    if suffix in (".yml", ".yaml") or (suffix not in readers and looks_like_environment(source.text())):
+def read_file(source: ProjectFile) -> Declarations:
+    """Reads the file that a user names. One that may be pip's list is read by what it holds."""
+    read = next((kind.read for kind in FORMATS if source.path.suffix.lower() in kind.suffixes), None)
+    if read in (None, read_requirements) and looks_like_environment(source.text()):
         return read_environment(source)
-    declarations = readers.get(suffix, read_requirements)(source)
-    if suffix not in (".txt", *readers) and len(declarations.warnings) > len(declarations.dependencies):
+    declarations = (read or read_requirements)(source)
+    if not read and len(declarations.warnings) > len(declarations.dependencies):
         raise BadInput(
             f"{source.name}: not a list of requirements",
             "resolve reads conda environment files, requirements files, pyproject.toml and setup.py",
@@ -76,9 +64,9 @@ def _read_file(source: ProjectFile) -> Declarations:
     return declarations
 
 
-def _read_folder(root: Path) -> Declarations:
+def read_folder(root: Path) -> Declarations:
     top = list(_lists_in(root, root))
-    packaging = read_packaging(root, root)
+    packaging = merge(read_packaging(root, root))
     below = [found for folder in _subfolders(root) for found in _lists_in(folder, root)]
     environments = _of_kind(top, read_environment) or _of_kind(below, read_environment)
     lists = _of_kind(top, read_requirements)
@@ -91,13 +79,7 @@ def _read_folder(root: Path) -> Declarations:
     return merge([declarations, *(_option(found) for found in others if not is_aside(found.source.path.stem))])
 
 
-def read_packaging(folder: Path, root: Path) -> Declarations:
-    readers = {"pyproject.toml": read_pyproject, "setup.py": read_setup_py, "setup.cfg": read_setup_cfg}
-    sources = {ProjectFile(folder / name, root): read for name, read in readers.items()}
-    return merge([read(source) for source, read in sources.items() if source.exists()])
-
-
-def _of_kind(found: list[_Found], read: object) -> list[_Found]:
+def _of_kind(found: list[_Found], read: Reader) -> list[_Found]:
     return [item for item in found if item.read is read]
 
 
@@ -160,7 +142,7 @@ def _holds_environment(source: ProjectFile) -> bool:
 
 
 def _python_version(root: Path) -> Declarations:
-    """pyenv's and uv's file. It may also hold the name of an environment, which says nothing."""
+    """Reads pyenv's and uv's file. It may also hold the name of an environment, which says nothing."""
     source = ProjectFile(root / ".python-version", root)
     found = re.match(r"\s*(3\.\d+(?:\.\d+)?)\s*$", source.text(), re.MULTILINE) if source.exists() else None
     return Declarations(files=(source.name,)) + read_python(found[1], source.place(1)) if found else Declarations()

@@ -9,10 +9,9 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from imgbuild.errors import BadInput
-from imgbuild.project.discover import read_packaging
 from imgbuild.project.file import ProjectFile
+from imgbuild.project.formats import read_packaging
 from imgbuild.project.model import Declarations, Dependency, Place, merge
-from imgbuild.project.requirements import as_constraints
 
 MAX_DEPTH = 5
 MAX_FOLDERS = 20_000
@@ -26,7 +25,7 @@ def is_package(folder: Path) -> bool:
 
 
 def is_absent(folder: Path) -> bool:
-    """Missing or empty, as a submodule is until it is checked out."""
+    """Whether a folder is missing or empty, as a submodule is until it is checked out."""
     return not os.path.isfile(folder) and not any(any(entries) for _, *entries in _walk(folder))
 
 
@@ -41,7 +40,7 @@ def _walk(top: Path) -> Iterator[tuple[str, list[str], list[str]]]:
 
 
 def compiles_cuda(folder: Path) -> bool:
-    """A package that only ships .cu files, to compile on first use, builds a wheel with no GPU code."""
+    """Whether a folder builds a wheel with GPU code. One that ships .cu files to compile on first use does not."""
     if not is_package(folder):
         return False
     scripts = [ProjectFile(folder / name, folder) for name in (*_BUILD_FILES, "CMakeLists.txt")]
@@ -76,7 +75,7 @@ def _place(folder: Path, root: Path) -> Place:
 
 
 def _found(item: Dependency, root: Path) -> Dependency:
-    """conda reads a path from the file's folder, pip from where it is run: mostly the project's top."""
+    """Finds a listed folder. conda starts at the file's folder, and pip mostly at the project's top."""
     assert item.path
     from_top = root / os.path.relpath(item.path, (root / item.place.file).parent)
     path = from_top if not is_package(item.path) and is_package(from_top) else item.path
@@ -86,8 +85,8 @@ def _found(item: Dependency, root: Path) -> Dependency:
 
 def _declared_by(folder: Path, root: Path) -> Declarations:
     try:
-        declarations = replace(read_packaging(folder, root), name="", options=())
+        declarations = replace(merge(read_packaging(folder, root)), name="", options=())
     except BadInput as error:
         return Declarations(warnings=(f"{error.message}; left out",))
     # Locking an extension brings its requirements.
-    return as_constraints(declarations) if folder != root and compiles_cuda(folder) else declarations
+    return declarations.with_role("constraint") if folder != root and compiles_cuda(folder) else declarations

@@ -7,11 +7,18 @@ from typing import Literal
 
 from packaging.markers import Marker, UndefinedComparison, UndefinedEnvironmentName
 
+from imgbuild.platforms import AMD64
+
 PYTHONS = tuple(f"3.{minor}" for minor in range(5, 20))
+
+# What is not installed only bounds the versions of what is.
+Role = Literal["install", "build", "constraint"]
 
 
 @dataclass(frozen=True)
 class Place:
+    """Where something is written."""
+
     file: str  # relative to the project's folder; or a flag, with no line
     line: int = 0
 
@@ -32,10 +39,12 @@ class Dependency:
     url: str = ""  # a wheel, an archive or a version control address
     path: Path | None = None
     conda: bool = False
-    installed: bool = True  # False for constraints and build requirements, which only bound versions
+    role: Role = "install"
+    text: str = ""  # as written, where that is valid PEP 508
 
-    def as_constraints(self) -> "Dependency":
-        return replace(self, installed=False)
+    @property
+    def installed(self) -> bool:
+        return self.role == "install"
 
 
 @dataclass(frozen=True)
@@ -49,7 +58,7 @@ class Link:
 
 @dataclass(frozen=True)
 class Declarations:
-    """One or more files. Readings add up; what comes first weighs more."""
+    """What one or more files declare. Declarations add up, and what comes first counts most."""
 
     files: tuple[str, ...] = ()
     name: str = ""
@@ -62,6 +71,11 @@ class Declarations:
     def __add__(self, other: "Declarations") -> "Declarations":
         return merge([self, other])
 
+    def with_role(self, role: Role) -> "Declarations":
+        """The same, with `role` for all that would be installed."""
+        changed = (replace(item, role=role) if item.installed else item for item in self.dependencies)
+        return replace(self, dependencies=tuple(changed))
+
 
 @dataclass(frozen=True)
 class Option:
@@ -71,17 +85,21 @@ class Option:
     label: str  # how messages name it
     declarations: Declarations
 
+    @classmethod
+    def extra(cls, name: str, file: str, declarations: Declarations) -> "Option":
+        return cls(name, f"`{name}` in {file}", declarations)
+
 
 def merge(parts: list[Declarations]) -> Declarations:
-    """A file that was reached twice counts once."""
+    """Adds declarations up. A file that was reached twice counts once."""
     return Declarations(
-        tuple(dict.fromkeys(item for declarations in parts for item in declarations.files)),
-        next((declarations.name for declarations in parts if declarations.name), ""),
-        tuple(dict.fromkeys(item for declarations in parts for item in declarations.dependencies)),
-        tuple(dict.fromkeys(item for declarations in parts for item in declarations.links)),
-        tuple(dict.fromkeys(item for declarations in parts for item in declarations.arch_lists)),
-        tuple(item for declarations in parts for item in declarations.options),
-        tuple(dict.fromkeys(item for declarations in parts for item in declarations.warnings)),
+        tuple(dict.fromkeys(item for part in parts for item in part.files)),
+        next((part.name for part in parts if part.name), ""),
+        tuple(dict.fromkeys(item for part in parts for item in part.dependencies)),
+        tuple(dict.fromkeys(item for part in parts for item in part.links)),
+        tuple(dict.fromkeys(item for part in parts for item in part.arch_lists)),
+        tuple(item for part in parts for item in part.options),
+        tuple(dict.fromkeys(item for part in parts for item in part.warnings)),
     )
 
 
@@ -92,21 +110,8 @@ def unread(place: Place, what: str) -> Declarations:
 @lru_cache(maxsize=65536)
 def applies(marker: str, python: str) -> bool:
     """Whether a marker holds in an image with this Python, whatever the host is."""
-    image = {
-        "implementation_name": "cpython",
-        "implementation_version": f"{python}.99",
-        "os_name": "posix",
-        "platform_machine": "x86_64",
-        "platform_python_implementation": "CPython",
-        "platform_release": "6.1.0",
-        "platform_system": "Linux",
-        "platform_version": "",
-        "python_full_version": f"{python}.99",
-        "python_version": python,
-        "sys_platform": "linux",
-    }
     try:
-        return not marker or Marker(marker).evaluate(image)
+        return not marker or Marker(marker).evaluate(AMD64.marker_environment(python))
     except (UndefinedComparison, UndefinedEnvironmentName, KeyError, ValueError):
         return True
 

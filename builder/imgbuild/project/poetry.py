@@ -56,13 +56,13 @@ def _extras(toml: TomlFile, main: list[tuple[str, Table, Declarations]]) -> list
     for extra, names in listed.items():
         members = {canonicalize_name(name) for name in strings(names)}
         parts = [item for name, entry, item in main if name in members and _extra_named(entry) in (None, extra)]
-        options.append(Option(extra, f"`{extra}` in {toml.source.name}", merge(parts)))
+        options.append(Option.extra(extra, toml.source.name, merge(parts)))
     return options
 
 
 def _group(toml: TomlFile, name: str) -> Option:
     parts = [declarations for _, _, declarations in _entries(toml, "group", name, "dependencies")]
-    return Option(name, f"`{name}` in {toml.source.name}", merge(parts))
+    return Option.extra(name, toml.source.name, merge(parts))
 
 
 def _entry(toml: TomlFile, name: str, entry: Table, place: Place) -> Declarations:

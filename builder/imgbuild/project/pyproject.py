@@ -8,7 +8,7 @@ from imgbuild.project.file import ProjectFile
 from imgbuild.project.model import Declarations, Dependency, Link, Option, ever_applies, merge
 from imgbuild.project.poetry import read_poetry
 from imgbuild.project.requirement import from_table, read_python, read_requirement
-from imgbuild.project.requirements import PipReader, as_constraints
+from imgbuild.project.requirements import PipReader
 from imgbuild.project.toml_file import Table, TomlFile, load_toml, strings, tables
 
 
@@ -19,17 +19,17 @@ def read_pyproject(source: ProjectFile) -> Declarations:
     bounds = [
         _listed(toml, uv.get("override-dependencies"), "override-dependencies"),
         _listed(toml, uv.get("constraint-dependencies"), "constraint-dependencies"),
-        _listed(toml, toml.table("build-system").get("requires"), "build-system"),
     ]
     return merge(
         [
             Declarations(files=(source.name,), name="".join(strings(project.get("name"))), options=_options(toml)),
             *(read_python(text, toml.place("requires-python")) for text in pythons),
             _with_sources(toml, _listed(toml, project.get("dependencies"), "dependencies"), ""),
-            _dynamic(toml),
+            _dynamic(toml, "dependencies"),
             read_poetry(toml),
             Declarations(links=_general_indexes(toml)),
-            as_constraints(merge(bounds)),
+            merge(bounds).with_role("constraint"),
+            _listed(toml, toml.table("build-system").get("requires"), "build-system").with_role("build"),
         ]
     )
 
@@ -44,13 +44,15 @@ def _options(toml: TomlFile) -> tuple[Option, ...]:
     for keys in (("project", "optional-dependencies"), ("dependency-groups",)):
         for name, value in toml.table(*keys).items():
             declarations = _with_sources(toml, _listed(toml, value, keys[-1], name), name)
-            options.append(Option(name, f"`{name}` in {toml.source.name}", declarations))
+            options.append(Option.extra(name, toml.source.name, declarations))
+    for name in toml.table("tool", "setuptools", "dynamic", "optional-dependencies"):
+        options.append(Option.extra(name, toml.source.name, _dynamic(toml, "optional-dependencies", name)))
     return tuple(options)
 
 
-def _dynamic(toml: TomlFile) -> Declarations:
-    names = strings(toml.table("tool", "setuptools", "dynamic", "dependencies").get("file"))
-    return merge([PipReader().line(f"-r {name}", toml.source, toml.place(name).line) for name in names])
+def _dynamic(toml: TomlFile, *keys: str) -> Declarations:
+    names = strings(toml.table("tool", "setuptools", "dynamic", *keys).get("file"))
+    return merge([PipReader().line(f'-r "{name}"', toml.source, toml.place(name).line) for name in names])
 
 
 def _with_sources(toml: TomlFile, declarations: Declarations, option: str) -> Declarations:

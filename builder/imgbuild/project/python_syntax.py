@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from imgbuild.errors import BadInput
+from imgbuild.platforms import AMD64
 from imgbuild.project.tree import read_text
 
 _LINUX = {
@@ -14,7 +15,7 @@ _LINUX = {
     "os.name": "posix",
     "platform.system()": "Linux",
     "platform.system().lower()": "linux",
-    "platform.machine()": "x86_64",
+    "platform.machine()": AMD64.machine,
     "__name__": "__main__",
 }
 _OTHER_SYSTEM = re.compile(r"(\w+\.)*_?((is|on)_)?(windows|win32|macos|darwin)(\(\))?|(\w+\.)*_?is_(win|mac)", re.I)
@@ -32,7 +33,7 @@ def parse(path: Path) -> ast.Module:
 
 
 def called(call: ast.Call) -> str:
-    """`join` for os.path.join(...)."""
+    """The name of the function that is called: `join` for os.path.join(...)."""
     return str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
 
 

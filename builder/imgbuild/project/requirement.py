@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from packaging.markers import InvalidMarker, Marker
+from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from imgbuild.project import specs
@@ -27,7 +28,7 @@ _ARCHIVE = re.compile(r"(?P<name>.+?)-(?P<version>\d[^-]*)(?:-.+\.whl|\.tar\.gz|
 
 
 def read_requirement(text: str, place: Place, folder: Path) -> Declarations:
-    """`folder` is what a relative path is relative to."""
+    """Reads one requirement, in which a relative path starts at `folder`."""
     body, _, marker = (part.strip() for part in text.partition(";"))
     try:
         if len(text) > MAX_LENGTH:
@@ -37,7 +38,26 @@ def read_requirement(text: str, place: Place, folder: Path) -> Declarations:
         found = _dependencies(body, place, folder)
     except (InvalidMarker, ValueError):
         return unread(place, f"{public_url(text)[:80]!r} is not a requirement")
-    return Declarations(dependencies=tuple(replace(item, marker=marker) for item in found if ever_applies(marker)))
+    name = standard_name(text)
+    marked = (replace(item, marker=marker, text=text.strip() if item.name == name else "") for item in found)
+    return Declarations(dependencies=tuple(marked) if ever_applies(marker) else ())
+
+
+def standard_name(text: str) -> str | None:
+    """The name in a requirement that is valid PEP 508, and None for any other text."""
+    try:
+        return canonicalize_name(Requirement(text).name)
+    except InvalidRequirement:
+        return None
+
+
+def as_requirement(item: Dependency) -> str | None:
+    """A dependency as PEP 508 writes it. None for a URL or a path that its file does not write so."""
+    if item.text or item.url or item.path:
+        return item.text or None
+    extras = f"[{','.join(item.extras)}]" if item.extras else ""
+    text = f"{item.name}{extras}{specs.enclosing(item.spec)}" + (f" ; {item.marker}" if item.marker else "")
+    return text if standard_name(text) else None
 
 
 def _dependencies(body: str, place: Place, folder: Path) -> list[Dependency]:
@@ -63,7 +83,8 @@ def _named(body: str, place: Place) -> list[Dependency]:
         found.append(Dependency(canonicalize_name(match["name"]), place, spec, build, _extras(match["extras"])))
         position = match.end()
     # Several bare words are prose, unless they are a torch install line.
-    if len(found) > 1 and not any(item.spec for item in found) and found[0].name != "torch":
+    bare = len(found) > 1 and not any(item.spec for item in found)
+    if bare and (found[0].name != "torch" or any(item.name[0].isdigit() for item in found)):
         raise ValueError(body)
     return found
 
@@ -117,9 +138,9 @@ def from_table(dependency: Dependency, entry: Mapping[str, object], folder: Path
 
 
 def read_python(text: str, place: Place) -> Declarations:
-    """`requires-python` and its kin. Whoever writes ==3.10 there means any 3.10."""
+    """Reads `requires-python` and its kin. Whoever writes ==3.10 there means any 3.10."""
     try:
         spec = re.sub(r"==(\d+(?:\.\d+)?)(?=$|[, ])", r"==\1.*", specs.parse(text.strip()))
     except ValueError:
         return unread(place, f"{text[:80]!r} is not a range of Python versions")
-    return Declarations(dependencies=(Dependency("python", place, spec, installed=False),))
+    return Declarations(dependencies=(Dependency("python", place, spec, role="constraint"),))

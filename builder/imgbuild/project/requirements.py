@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
+from imgbuild.platforms import AMD64
 from imgbuild.project.conda_spec import read_conda_spec
 from imgbuild.project.file import ProjectFile
 from imgbuild.project.model import Declarations, Link, Place, merge, unread
@@ -22,13 +22,22 @@ _OPTION = re.compile(
 )
 _SWITCH = re.compile(r"(?:^|\s)--?[A-Za-z][\w-]*(?:=\S*)?(?=\s|$)")
 _COMMAND = re.compile(r"^!?(?:python3? -m )?pip3? install\s+")
-_CONDA_LINE = re.compile(r"(?:\S+::)?[\w.-]+=[^=\s<>]+(?:=\S+)?|\S+::\S+|\S+(?:\.conda|/linux-64/\S+)(?:#\w+)?")
+_CONDA_LINE = re.compile(rf"(?:\S+::)?[\w.-]+=[^=\s<>]+(?:=\S+)?|\S+::\S+|\S+(?:\.conda|/{AMD64.conda}/\S+)(?:#\w+)?")
+_TABLE_HEAD = re.compile(r"(?:Package|Name)\s+Version\b.*|List of packages in environment.*|[-─ ]{3,}")
+# A row of `conda list` or `pip list`. Prose such as "torch 2.0 or later" has neither aligned columns nor a build.
+_TABLE_ROW = re.compile(
+    r"""(?P<name>[\w.-]+) (?:\s{2,}|\s(?=\d+\.|\w+\s+\S*\d)) (?P<version>\d[\w.+!]*)
+    (?: \s+(?:/|[A-Za-z]:\\).*
+      | (?:\s{2,}|\s(?=\S*\d|(?:main|mkl|openblas|cuda)\b)) (?P<build>[\w.+]+|<pip>) (?:\s+(?P<channel>[^\s\d]\S*))?
+    )?""",
+    re.VERBOSE,
+)
 _LETTERS = {"--requirement": "-r", "--constraint": "-c", "--editable": "-e"}
 _INDEXES = ("-i", "-f", "--index-url", "--extra-index-url", "--find-links")
 
 
 class PipReader:
-    """Follows includes, and reads each file once, so that neither a cycle nor a diamond costs anything."""
+    """Reads pip's lines and the files that they include. It reads each file once, so a cycle costs nothing."""
 
     def __init__(self) -> None:
         self._seen: set[tuple[Path, bool]] = set()
@@ -45,6 +54,10 @@ class PipReader:
     def line(self, text: str, source: ProjectFile, number: int, installed: bool = True) -> Declarations:
         place = source.place(number)
         text = _COMMAND.sub("", re.sub(r"(^|\s)#.*", "", text).strip())
+        if _TABLE_HEAD.fullmatch(text):
+            return Declarations()
+        if row := _TABLE_ROW.fullmatch(text):
+            text = _row_as_line(row)
         if _CONDA_LINE.fullmatch(text) and not text.startswith("-"):
             return read_conda_spec(text, place)
         parts = []
@@ -61,7 +74,7 @@ class PipReader:
                 rest = f"{value if re.search(r'[/:@]|^[.]', value) or '@' in rest else f'./{value}'} {rest}"
         if rest and rest != "@EXPLICIT":
             found_here = read_requirement(rest, place, source.path.parent)
-            parts.append(found_here if installed else as_constraints(found_here))
+            parts.append(found_here if installed else found_here.with_role("constraint"))
         return merge(parts)
 
     def _include(self, target: str, source: ProjectFile, place: Place, installed: bool) -> Declarations:
@@ -79,8 +92,11 @@ class PipReader:
             self._depth -= 1
 
 
-def as_constraints(declarations: Declarations) -> Declarations:
-    return replace(declarations, dependencies=tuple(item.as_constraints() for item in declarations.dependencies))
+def _row_as_line(row: re.Match[str]) -> str:
+    """A table's row as pip or conda would take it."""
+    if row["build"] in (None, "<pip>") or row["channel"] in ("pypi", "<develop>") or row["build"] == "pypi_0":
+        return f"{row['name']}=={row['version']}"
+    return f"{row['channel'] or 'defaults'}::{row['name']}={row['version']}={row['build']}"
 
 
 def _logical_lines(text: str) -> Iterator[tuple[int, str]]:

@@ -12,37 +12,46 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
-from imgbuild.project.plain_requirements import Located, is_requirement, read_requirements, without_comment
-from imgbuild.project.python_syntax import called, holds_in_image, parse
-
-__all__ = ["Located", "Setup", "read_setup"]
+from imgbuild.project.python_syntax import called, holds_in_image
 
 _Value: TypeAlias = "Located | tuple[Located, ...] | dict[str, _Value] | ast.FunctionDef | None"
 _Names: TypeAlias = "dict[str, _Value]"
 _RETURNED = "return"  # no variable can have this name
+_INCLUDE = "-r "  # a requirements file that the script reads stands in a list as pip's line for it
 _STEPS = 200_000
 _LONGEST = 10_000
 
 
 @dataclass(frozen=True)
+class Located:
+    """A string of the script, and its line."""
+
+    text: str
+    line: int
+
+
+@dataclass(frozen=True)
 class Setup:
-    name: Located | None = None
-    python_requires: Located | None = None
-    install_requires: tuple[Located, ...] = ()
-    setup_requires: tuple[Located, ...] = ()
+    """The arguments of setup(). Each list holds lines for pip's reader."""
+
+    name: Located | None
+    python_requires: Located | None
+    install_requires: tuple[Located, ...]
+    setup_requires: tuple[Located, ...]
+    extras_require: dict[str, tuple[Located, ...]]
 
 
-def read_setup(path: Path) -> Setup:
-    """Raises BadInput, with the line, if the file is unreadable or is not Python."""
-    reader = _Reader(path)
+def read_setup(module: ast.Module, folder: Path) -> Setup:
+    reader = _Reader(folder)
     with suppress(RecursionError):
-        reader.block(parse(path).body, {})
-    name, python = reader.arguments.get("name"), reader.arguments.get("python_requires")
+        reader.block(module.body, {})
+    name, python, extras = map(reader.arguments.get, ("name", "python_requires", "extras_require"))
     return Setup(
         name if isinstance(name, Located) else None,
         python if isinstance(python, Located) else None,
-        _requirements(reader.arguments.get("install_requires")),
-        _requirements(reader.arguments.get("setup_requires")),
+        _lines(reader.arguments.get("install_requires")),
+        _lines(reader.arguments.get("setup_requires")),
+        {key: _lines(value) for key, value in extras.items()} if isinstance(extras, dict) else {},
     )
 
 
@@ -52,15 +61,10 @@ def _items(value: _Value) -> tuple[Located, ...]:
 
 def _lines(value: _Value) -> tuple[Located, ...]:
     return tuple(
-        Located(line.strip(), item.file, item.line + offset)
+        Located(line.strip(), item.line + offset)
         for item in _items(value)
         for offset, line in enumerate(item.text.splitlines())
     )
-
-
-def _requirements(value: _Value) -> tuple[Located, ...]:
-    lines = (replace(line, text=without_comment(line.text)) for line in _lines(value))
-    return tuple(line for line in lines if is_requirement(line.text))
 
 
 def _add(left: _Value, right: _Value) -> _Value:
@@ -83,8 +87,8 @@ def _common(one: _Value, other: _Value) -> _Value:
 
 
 class _Reader:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self.arguments: _Names = {}
         self._running: list[ast.FunctionDef] = []
         self._steps = 0
@@ -147,7 +151,7 @@ class _Reader:
             names.update(one | other | {name: _common(one[name], other[name]) for name in one.keys() & other})
 
     def _loop(self, loop: ast.For, names: _Names) -> None:
-        """A loop over a requirements file is taken to copy its lines into the lists that it appends to."""
+        """Takes a loop over a requirements file to copy its lines into the lists that it appends to."""
         if lines := self._from_files(loop.iter, names):
             appends = (n for n in ast.walk(loop) if isinstance(n, ast.Attribute) and n.attr == "append")
             for target in {ast.unparse(node.value): node.value for node in appends}.values():
@@ -159,7 +163,7 @@ class _Reader:
             return None
         match node:
             case ast.Constant(str(text)):
-                return Located(text, self.path, node.lineno)
+                return Located(text, node.lineno)
             case ast.Name(name):
                 return names.get(name)
             case ast.List(items) | ast.Tuple(items) | ast.Set(items):
@@ -167,7 +171,7 @@ class _Reader:
             case ast.Starred(inner) | ast.FormattedValue(inner, -1, None):
                 return self._value(inner, names)
             case ast.JoinedStr(parts):
-                joined: _Value = Located("", self.path, node.lineno)
+                joined: _Value = Located("", node.lineno)
                 for part in parts:
                     joined = _add(joined, self._value(part, names))
                 return joined or self._from_files(node, names)
@@ -241,18 +245,18 @@ class _Reader:
         pieces: list[str] = []
         for leaf in sorted(leaves, key=lambda leaf: (leaf.lineno, leaf.col_offset)):
             value = self._value(leaf, names) if isinstance(leaf, ast.Name) or isinstance(leaf.value, str) else None
-            if isinstance(value, tuple) and any(item.file != self.path for item in value):
+            if isinstance(value, tuple) and any(item.text.startswith(_INCLUDE) for item in value):
                 return value
             if isinstance(value, Located):
                 pieces.append(value.text.strip("/"))
                 if found := self._requirements_file(pieces):
-                    return read_requirements(found)
+                    return (Located(f'{_INCLUDE}"{found}"', leaf.lineno),)
         return None
 
-    def _requirements_file(self, pieces: list[str]) -> Path | None:
+    def _requirements_file(self, pieces: list[str]) -> str | None:
         if not pieces[-1].endswith((".txt", ".in")):
             return None
         for name in ("/".join(pieces[-count:]).lstrip("/") for count in (3, 2, 1)):
-            if re.search("req|dep", name, re.I) and os.path.isfile(self.path.parent / name):
-                return self.path.parent / name
+            if re.search("req|dep", name, re.I) and os.path.isfile(self.folder / name):
+                return name
         return None

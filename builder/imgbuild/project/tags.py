@@ -3,12 +3,11 @@
 import re
 from urllib.parse import unquote
 
+from imgbuild.compat.versions import dotted
+from imgbuild.platforms import AMD64
 from imgbuild.project import specs
 
-_CUDA = re.compile(
-    r"(?<![a-z])(?:cuda|cu)[-_]?"
-    r"(?:(?P<major>9|1\d)(?:[._](?P<dotted>\d)(?!\d)|(?P<joined>\d))?(?!\d))"
-)
+_CUDA = re.compile(r"(?<![a-z])(?:cuda|cu)[-_]?(?P<major>9|1\d)(?:[._]?(?P<minor>\d))?(?!\d)")
 _DOTTED_TORCH = re.compile(r"(?<![a-z])(?:torch|pt|pyt)[-_]?([12]\.\d{1,2}(?:\.\d)?)(?!\d)")
 _JOINED_TORCH = re.compile(r"(?<![a-z])(torch|pt|pyt)([12])(\d{1,3})(?![\d.])")
 _PYTHON = re.compile(r"(?<![a-z])(?:py|cp)([23])\.?(\d{1,2})(?!\d)")
@@ -16,11 +15,11 @@ _NOT_CUDA = re.compile(r"(?<![a-z])(cpu|rocm|xpu)(?![a-z])")
 
 
 def cuda_in(text: str) -> str:
-    """cu118, cuda11.8 and cuda118 give 11.8; cu12 and cuda12x give every 12."""
+    """The CUDA that a text names: cu118, cuda11.8 and cuda118 give 11.8; cu12 and cuda12x give every 12."""
     found = list(_CUDA.finditer(unquote(text).lower()))
     for tag in reversed(found):
-        if minor := tag["dotted"] or tag["joined"]:
-            return f"=={tag['major']}.{minor}.*"
+        if tag["minor"]:
+            return specs.series(dotted(tag["major"] + tag["minor"]))
     return cuda_major(found[-1]["major"]) if found else ""
 
 
@@ -37,10 +36,10 @@ def cuda_release(spec: str) -> str:
 
 
 def torch_in(text: str) -> str:
-    """torch-2.1.0 and pyt210 give 2.1.0. PyG's pt21 and pt113 name a series: 2.1 and 1.13."""
+    """The torch that a text names: torch-2.1.0 and pyt210 give 2.1.0; PyG's pt21 and pt113 the series 2.1 and 1.13."""
     text = unquote(text).lower()
-    if dotted := _DOTTED_TORCH.search(text):
-        return f"=={dotted[1]}" if dotted[1].count(".") == 2 else specs.series(dotted[1])
+    if found := _DOTTED_TORCH.search(text):
+        return f"=={found[1]}" if found[1].count(".") == 2 else specs.series(found[1])
     if joined := _JOINED_TORCH.search(text):
         word, major, rest = joined.groups()
         whole_series = word == "pt" or len(rest) == 1 or (major == "1" and 10 <= int(rest) <= 13)
@@ -61,7 +60,8 @@ def python_of_wheel(name: str) -> str:
 
 
 def is_foreign_wheel(name: str) -> bool:
-    return bool(re.search(r"-[^-/]*(?:win32|win_|macosx|aarch64|ppc64)[^-/]*\.whl", name))
+    found = re.search(r"-((?:\w*linux|win|macosx)[^-/]*)\.whl", name)
+    return bool(found and not re.search(rf"linux\w*_{AMD64.machine}", found[1]))
 
 
 def other_accelerator(text: str) -> str | None:

@@ -14,6 +14,8 @@ Table = dict[str, Any]
 
 @dataclass(frozen=True)
 class TomlFile:
+    """A parsed TOML file, with its text."""
+
     source: ProjectFile
     text: str
     data: Table

@@ -18,6 +18,8 @@ from imgbuild.resolve.target import Target
 
 @dataclass(frozen=True)
 class Candidate:
+    """A cell that could be chosen, with its drawbacks."""
+
     cell: Cell
     sources: Origins
     refusal: str | None  # why it cannot run there
@@ -31,7 +33,7 @@ class Candidate:
 
     @property
     def subjects(self) -> tuple[Subject, Subject, Subject]:
-        """In the order in which their pins are kept."""
+        """What can be pinned, in the order in which the pins are kept."""
         return self.framework, "cuda", "python"
 
     def version(self, subject: Subject) -> str:
@@ -44,13 +46,9 @@ class Candidate:
         index = ["PyTorch's own index"] if self.sources.framework == "torch-index" else []
         return index + (["an nvidia/cuda base"] if self.sources.nvcc == "base" else [])
 
-    @property
-    def shipped(self) -> bool:
-        return self.cell.id in _shipped_ids()
-
 
 @cache
-def _shipped_ids() -> frozenset[str]:
+def shipped_ids() -> frozenset[str]:
     return frozenset(cell.id for cell in load_matrix(files.shipped() / FILE_NAME).cells)
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from imgbuild.cell import FrameworkName
 from imgbuild.compat.drivers import toolkit_driver
 from imgbuild.compat.versions import older
 from imgbuild.errors import BadInput
-from imgbuild.resolve.candidates import Candidate, candidates
-from imgbuild.resolve.constraints import TORCH, Subject, VersionConstraint, label
+from imgbuild.resolve.candidates import Candidate, candidates, shipped_ids
+from imgbuild.resolve.constraints import Subject, VersionConstraint, label
+from imgbuild.resolve.framework import framework_for, without_cell
 from imgbuild.resolve.install_options import Variant
 from imgbuild.resolve.package_pins import cell_dependent, loosened_pins
 from imgbuild.resolve.pins import MergedConstraint, Pins, combine
@@ -17,11 +17,13 @@ from imgbuild.resolve.target import Target
 
 
 class NoCell(BadInput):
-    """Nothing can run on the target."""
+    """No cell suits the project and the target."""
 
 
 @dataclass(frozen=True)
 class Choice:
+    """The cells for one variant of a project, ranked."""
+
     variant: Variant
     pins: Pins  # the variant's, under the flags
     everything: tuple[Candidate, ...]
@@ -35,7 +37,7 @@ class Choice:
         return self.pins.under(self.best.cell.python)[subject]
 
     def broken(self, subject: Subject) -> list[VersionConstraint]:
-        """Both what the flags ask and what the files ask count."""
+        """The constraints of the flags and of the files that the best cell does not keep."""
         of_files = self.variant.pins.under(self.best.cell.python)[subject]
         asked = dict.fromkeys((*self.pin(subject).narrowing, *of_files.narrowing))
         return [constraint for constraint in asked if not holds(constraint.spec, subject, self.best.version(subject))]
@@ -76,8 +78,6 @@ class Choice:
             yield f"driver {target.driver} runs CUDA {cell.cuda}'s native code, though not its PTX"
         else:
             yield f"it runs with driver {target.driver_for(cell.cuda)} or newer"
-        if best.shipped and not target.missed_by_default(cell):
-            yield "it is a shipped cell"
 
     def _why_unpinned(self, subject: Subject) -> str:
         """Names a package whose pin ruled out a cell that differs in this subject."""
@@ -110,16 +110,23 @@ def choose(variants: tuple[Variant, ...], flags: list[VersionConstraint], target
     """The best cell of the variant that fares best. Raises NoCell."""
     if target.problem:
         raise NoCell(target.problem, "update the host's driver: no image can bring its own")
-    choices = [_choose(variant, flags, target) for variant in variants]
+    named = [(variant, framework_for(variant.declarations, flags)) for variant in variants]
+    choices = [_choose(variant, framework, flags, target) for variant, framework in named if framework]
+    if not choices:
+        raise NoCell(
+            "; ".join(without_cell(variants[0].declarations)),
+            "if the project runs on torch, say which with --torch",
+            "else write a matrix.yaml whose cell has `cuda:` and no framework, and list its `packages:` yourself",
+        )
     return min(choices, key=lambda choice: choice.ranked[0][0])
 
 
-def _choose(variant: Variant, flags: list[VersionConstraint], target: Target) -> Choice:
+def _choose(variant: Variant, framework: str, flags: list[VersionConstraint], target: Target) -> Choice:
     pins = combine([*flags, *variant.constraints]) if flags else variant.pins
     packages = cell_dependent(variant.declarations.dependencies)
     names = {item.name for item in variant.declarations.dependencies} | {variant.declarations.name}
-    everything = candidates(_framework(variant, flags), target, names)
-    shipped = {(other.cell.cuda, other.cell.framework) for other in everything if other.shipped}
+    everything = candidates(framework, target, names)
+    shipped = {(other.cell.cuda, other.cell.framework) for other in everything if other.cell.id in shipped_ids()}
     ranked = [
         (rank(other, pins, packages, (other.cell.cuda, other.cell.framework) in shipped), other)
         for other in everything
@@ -128,15 +135,5 @@ def _choose(variant: Variant, flags: list[VersionConstraint], target: Target) ->
     if not ranked:
         gpus = " and ".join(gpu.name for gpu in target.gpus) or f"driver {target.driver}"
         ends = dict.fromkeys(f"{other.cell.id}: {other.refusal}" for other in (everything[0], everything[-1]))
-        raise NoCell(f"no {everything[0].framework} cell runs with {gpus}", *ends)
+        raise NoCell(f"no {framework} cell runs with {gpus}", *ends)
     return Choice(variant, pins, tuple(everything), tuple(sorted(ranked, key=lambda pair: pair[0])))
-
-
-def _framework(variant: Variant, flags: list[VersionConstraint]) -> FrameworkName:
-    """torch, unless the project names only another: most projects get it through some other package."""
-    names = [item.name for item in variant.declarations.dependencies if item.installed]
-    if set(names) & {*TORCH, "torchvision"} or any(constraint.subject == "torch" for constraint in flags):
-        return "torch"
-    if "jittor" in names:
-        return "jittor"
-    return "mxnet" if any(name == "mxnet" or name.startswith(("mxnet-cu", "mxnet-gpu")) for name in names) else "torch"

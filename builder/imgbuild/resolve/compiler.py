@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from imgbuild.cell import Cell, Request
 from imgbuild.compat.defaults import complete
 from imgbuild.compat.rules import check
+from imgbuild.platforms import AMD64
 from imgbuild.project import specs
 from imgbuild.project.model import Declarations
 
-_COMPILER = re.compile(r"g(cc|xx)(_linux-64)?")
+_COMPILER = re.compile(rf"g(cc|xx)(_{AMD64.conda})?")
 
 
 @dataclass(frozen=True)
 class WithCompiler:
+    """A cell with the project's gcc, or with the reason why it has another."""
+
     cell: Cell
     reasons: tuple[str, ...] = ()
     loosened: tuple[str, ...] = ()

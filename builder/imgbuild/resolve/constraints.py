@@ -1,21 +1,22 @@
-"""What each line of a project says, or strictly implies, about Python, torch and CUDA."""
+"""What each line of a project says, or strictly implies, about Python, CUDA and the frameworks."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Literal
 from urllib.parse import unquote
 
+from imgbuild.compat.frameworks import frameworks
+from imgbuild.platforms import AMD64
 from imgbuild.project import specs, tags
 from imgbuild.project.model import Declarations, Dependency, Link, Place
 from imgbuild.resolve import facts
 
-Subject = Literal["python", "torch", "cuda", "mxnet", "jittor"]
+Subject = str  # "python", "cuda" or a framework's name
 
 
 class Priority(IntEnum):
-    """Where constraints conflict, the lowest wins: the nearer to what torch loads, the surer."""
+    """How sure a constraint is. In a conflict the lowest wins, as the nearest to what torch loads."""
 
     FLAG = 0
     STATED = 1  # the package's own line; for CUDA, torch's build
@@ -28,6 +29,8 @@ class Priority(IntEnum):
 
 @dataclass(frozen=True)
 class VersionConstraint:
+    """A range for one subject, with the line that asks for it."""
+
     subject: Subject
     spec: str
     priority: Priority
@@ -45,15 +48,17 @@ def label(subject: Subject) -> str:
     return {"cuda": "CUDA", "python": "Python"}.get(subject, subject)
 
 
-TORCH = ("torch", "pytorch", "pytorch-gpu", "pytorch-cpu")
-_SIBLINGS = ("torchvision", "torchaudio", "libtorch")
+def _is_torch(item: Dependency) -> bool:
+    return frameworks()["torch"].is_called(item.name)
+
+
 # These packages carry the release's own number. cuBLAS, cuRAND, nvJitLink and the rest do not.
 _RELEASE_NUMBERED = (
     (Priority.SELECTOR, re.compile(r"pytorch-cuda")),
     (Priority.RUNTIME, re.compile(r"cudatoolkit|cuda-(?:version|runtime|cudart|libraries)")),
     (
         Priority.COMPILER,
-        re.compile(r"cuda|cudatoolkit-dev|nvcc_linux-64|cuda-(?:toolkit|compiler|nvrtc|cupti)"),
+        re.compile(rf"cuda|cudatoolkit-dev|nvcc_{AMD64.conda}|cuda-(?:toolkit|compiler|nvrtc|cupti)"),
     ),
     (Priority.COMPILER, re.compile(r"cuda-(?:nvcc|cudart-|libraries-|minimal-build|tools).*")),
 )
@@ -62,8 +67,7 @@ _COMPILER_WHEEL = re.compile(r"nvidia-cuda-nvcc(?:-cu\d\d)?")
 
 
 def constraints_of(declarations: Declarations) -> list[VersionConstraint]:
-    conda_torch = all(item.conda for item in declarations.dependencies if item.name in TORCH)
-    conda_torch &= any(item.name in TORCH for item in declarations.dependencies)
+    conda_torch = {item.conda for item in declarations.dependencies if _is_torch(item)} == {True}
     found = [
         VersionConstraint(subject, spec, priority, item.place, item.name, item.marker, item.conda)
         for item in declarations.dependencies
@@ -94,14 +98,14 @@ def _of_dependency(item: Dependency, conda_torch: bool) -> Iterator[tuple[Subjec
         tags.python_in(item.build) if item.conda else tags.python_of_wheel(wheel),
         Priority.COMPANION,
     )
-    if item.name in TORCH:
+    if _is_torch(item):
         yield "torch", item.spec, Priority.STATED
         yield "cuda", built_for, Priority.STATED
-    elif item.name in _SIBLINGS:
+    elif facts.is_companion(item.name) or item.name == "libtorch":
         yield "torch", facts.torch_for(item.name, item.spec), Priority.SELECTOR
         yield "cuda", built_for, Priority.SELECTOR
-    elif item.name == "jittor" or re.fullmatch(r"mxnet(?:-gpu|-cu\d+\w*)?", item.name):
-        yield "jittor" if item.name == "jittor" else "mxnet", item.spec, Priority.STATED
+    elif framework := facts.framework_of(item.name):
+        yield framework, item.spec, Priority.STATED
         yield "cuda", built_for or tags.cuda_in(item.name), Priority.SELECTOR
     elif (priority := _release_priority(item, conda_torch)) and item.spec:
         yield "cuda", tags.cuda_release(item.spec), priority
@@ -120,7 +124,7 @@ def _release_priority(item: Dependency, conda_torch: bool) -> Priority | None:
 
 
 def _named_cuda(item: Dependency) -> str:
-    """spconv-cu113, cupy-cuda12x, dgl-cuda11.1, jax[cuda12]."""
+    """The CUDA in a package's name or extras: spconv-cu113, cupy-cuda12x, dgl-cuda11.1, jax[cuda12]."""
     if item.path or item.url:
         return ""
     return tags.cuda_in(" ".join((re.sub(r"(?<=\d)-(?=\d$)", ".", item.name), *item.extras)))
@@ -145,7 +149,7 @@ def other_accelerators(declarations: Declarations) -> Iterator[tuple[Place, str]
     for item in declarations.dependencies:
         if item.name == "cpuonly":
             yield item.place, "cpu"
-        elif item.name in TORCH and (kind := tags.other_accelerator(f"{item.name} {item.build}")):
+        elif _is_torch(item) and (kind := tags.other_accelerator(f"{item.name} {item.build}")):
             yield item.place, kind
     for link in declarations.links:
         if found := re.search(r"/whl/(?:nightly/)?(cpu|rocm|xpu)", link.url):

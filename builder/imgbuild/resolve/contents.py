@@ -13,7 +13,6 @@ from imgbuild.compat.builds import build_of
 from imgbuild.compat.versions import major
 from imgbuild.errors import BadInput
 from imgbuild.extensions.scan import scan
-from imgbuild.lock.names import COMPANIONS
 from imgbuild.matrix import values
 from imgbuild.matrix.extensions import parse_source
 from imgbuild.project import specs, tags
@@ -27,6 +26,8 @@ from imgbuild.resolve.package_pins import LoosenedPin, loosened_pins, on_pypi
 
 @dataclass
 class ImageContents:
+    """The lists of a matrix's cell, and what is said of all that they leave out or change."""
+
     packages: list[str] = field(default_factory=list)
     apt: list[str] = field(default_factory=list)
     extensions: list[Extension] = field(default_factory=list)
@@ -38,7 +39,7 @@ class ImageContents:
 
 
 def select_contents(choice: Choice, root: Path) -> ImageContents:
-    return _ContentSelector(choice, root).select_contents()
+    return _ContentSelector(choice, root).select()
 
 
 class _ContentSelector:
@@ -46,14 +47,14 @@ class _ContentSelector:
         self.choice, self.root, self.cell = choice, root, choice.best.cell
         self.contents = ImageContents()
 
-    def select_contents(self) -> ImageContents:
+    def select(self) -> ImageContents:
         declarations = self.choice.variant.declarations
         active = [item for item in declarations.dependencies if applies(item.marker, self.cell.python)]
         own_name = canonicalize_name(declarations.name)
         for item in self._merged([on_pypi(item) for item in active if not self._stays_with_conda(item)]):
             if item.path and not _is_conda_residue(item, self.root):
                 self._folder(item, item.path)
-            elif facts.listed("supplied", item.name):
+            elif facts.is_supplied(item.name):
                 self.contents.loosened += map(str, loosened_pins([item], self.choice.best) if item.spec else ())
                 self._warn_if_lacking(item)
             elif item.url:
@@ -64,14 +65,19 @@ class _ContentSelector:
 
     def _warn_if_lacking(self, item: Dependency) -> None:
         build = build_of(self.cell)
-        if item.name in COMPANIONS and build and build.source == "conda" and item.name not in dict(build.packages):
+        if (
+            facts.is_companion(item.name)
+            and build
+            and build.source == "conda"
+            and item.name not in dict(build.packages)
+        ):
             self.contents.warnings.append(
                 f"{item.name} ({item.place}) is not in {self.cell.id}, whose torch is conda-forge's: compile it with "
                 "`build_from:`, or choose another Python, which takes torch from PyTorch's own index"
             )
 
     def _stays_with_conda(self, item: Dependency) -> bool:
-        if not item.conda or facts.listed("supplied", item.name):
+        if not item.conda or facts.is_supplied(item.name):
             return False
         if facts.listed("conda_only", item.name):
             debian = facts.debian_name(item.name)
@@ -86,7 +92,7 @@ class _ContentSelector:
         return False
 
     def _merged(self, items: list[Dependency]) -> Iterator[Dependency]:
-        """One for each package that gets installed. pip's line outweighs conda's, since pip runs last."""
+        """One dependency for each package that gets installed. pip's line outweighs conda's, since pip runs last."""
         groups: dict[object, list[Dependency]] = {}
         for item in items:
             folder = item.path and not _is_conda_residue(item, self.root)
@@ -104,7 +110,7 @@ class _ContentSelector:
         extras = tuple(dict.fromkeys(item.extras + other.extras))
         if specs.overlap(item.spec, other.spec):
             return replace(item, spec=specs.intersect(item.spec, other.spec), extras=extras)
-        if not facts.listed("supplied", item.name):
+        if not facts.is_supplied(item.name):
             self.contents.warnings.append(
                 f"{other.name}{other.spec} ({other.place}) conflicts with {item.name}{item.spec} "
                 f"({item.place}), which counts"
@@ -197,5 +203,5 @@ class _ContentSelector:
 
 
 def _is_conda_residue(item: Dependency, root: Path) -> bool:
-    """`pip freeze` in a conda environment names the folder in which each package was once built."""
+    """Whether its path is only the folder in which conda once built it, as `pip freeze` reports."""
     return bool(item.path and item.name and not item.path.is_relative_to(root.parent) and not os.path.exists(item.path))

@@ -10,6 +10,7 @@ from packaging.version import Version
 
 from imgbuild.compat import catalog
 from imgbuild.compat.archs import read_arch
+from imgbuild.compat.frameworks import frameworks
 from imgbuild.compat.versions import major
 from imgbuild.errors import BadInput
 from imgbuild.project import specs
@@ -28,6 +29,26 @@ def _packages() -> dict[str, Any]:
 
 def listed(section: str, name: str) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in _packages()[section])
+
+
+@cache
+def framework_of(name: str) -> str | None:
+    """The framework of which this package is a build or a companion."""
+    return next((spec.name for spec in frameworks().values() if spec.is_called(name) or name in spec.companions), None)
+
+
+def is_companion(name: str) -> bool:
+    return any(name in spec.companions for spec in frameworks().values())
+
+
+def is_supplied(name: str) -> bool:
+    """Whether the image has this package, or gets it with a framework."""
+    held = any(name in spec.held for spec in frameworks().values())
+    return held or framework_of(name) is not None or listed("supplied", name)
+
+
+def frameworks_without_cell() -> dict[str, list[str]]:
+    return dict(_packages()["without_cell"])
 
 
 def pypi_name(conda_name: str) -> str:

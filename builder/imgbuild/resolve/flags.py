@@ -1,4 +1,4 @@
-"""--torch, --cuda and --python, as constraints that outweigh the files'."""
+"""--torch, --cuda and --python, as constraints that outrank the files'."""
 
 import re
 

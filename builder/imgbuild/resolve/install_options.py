@@ -1,11 +1,10 @@
-"""A project: what its files declare, and the ways in which it can be installed."""
+"""The ways in which a project can be installed, as far as they bear on the cell."""
 
 import re
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
 
-from imgbuild.project.discover import is_aside, read_path, root_of
-from imgbuild.project.local import with_local_packages
+from imgbuild.project.discover import is_aside
+from imgbuild.project.load import Project
 from imgbuild.project.model import Declarations, Option
 from imgbuild.resolve.constraints import Subject, VersionConstraint, constraints_of, other_accelerators
 from imgbuild.resolve.pins import Pins, combine
@@ -36,7 +35,8 @@ class Variant:
 
 @dataclass(frozen=True)
 class InstallOptions:
-    root: Path
+    """The variants of a project among which resolve chooses."""
+
     main: Variant
     variants: tuple[Variant, ...]  # the main files alone, unless they leave a choice among options
     unused: tuple[Variant, ...]  # options that contradict the main files
@@ -48,20 +48,16 @@ class InstallOptions:
         return {subject: found.pop() if len(found) == 1 else main[subject] for subject, found in agreed.items()}
 
 
-def read_project(path: Path) -> InstallOptions:
-    root = root_of(path)
-    declarations = read_path(path)
-    main = _variant(with_local_packages(declarations, root, search=path.is_dir()))
+def install_options(project: Project) -> InstallOptions:
+    main = _variant(project.declarations())
     fitting: list[Variant] = []
     unused: list[Variant] = []
-    for option in _merged(declarations.options):
+    for option in project.options:
         if _concerns_the_cell(option, main):
-            variant = _variant(
-                with_local_packages(declarations + option.declarations, root, path.is_dir()), option.label
-            )
+            variant = _variant(project.declarations(option), option.label)
             contradicts = len(variant.pins.conflicts()) > len(main.pins.conflicts())
             (unused if contradicts and _pins_framework(main) else fitting).append(variant)
-    return InstallOptions(root, main, tuple(fitting) or (main,), tuple(unused))
+    return InstallOptions(main, tuple(fitting) or (main,), tuple(unused))
 
 
 def _variant(declarations: Declarations, option: str = "") -> Variant:
@@ -69,21 +65,12 @@ def _variant(declarations: Declarations, option: str = "") -> Variant:
     return Variant(declarations, tuple(constraints), combine(constraints), option)
 
 
-def _merged(options: tuple[Option, ...]) -> list[Option]:
-    """Poetry 2 describes one extra in two tables."""
-    by_label: dict[str, Option] = {}
-    for option in options:
-        first = by_label.setdefault(option.label, option)
-        by_label[option.label] = replace(first, declarations=first.declarations + option.declarations)
-    return list(by_label.values())
-
-
 def _pins_framework(variant: Variant) -> bool:
     return any(constraint.subject != "python" for constraint in variant.constraints)
 
 
 def _concerns_the_cell(option: Option, main: Variant) -> bool:
-    """One that is named for GPUs does; any other only where the main files are silent on torch and CUDA."""
+    """Whether an option counts: one that is named for GPUs does, and any other where the main files pin nothing."""
     constraints = constraints_of(option.declarations)
     says_cuda = any(constraint.subject == "cuda" for constraint in constraints)
     if is_aside(option.name) or not constraints or (any(other_accelerators(option.declarations)) and not says_cuda):

@@ -14,7 +14,7 @@ _SAY_NOTHING = ("", "base", "root", "null", "env", DEFAULT_REPOSITORY)
 
 
 def repository_name(*names: str) -> str:
-    """Never the shipped matrix's: its cells have the same ids and other contents."""
+    """The first name that can be a repository's. Never the shipped matrix's, whose cells have the same ids."""
     slugs = (re.sub(r"[^a-z0-9]+", "-", name.lower())[:60].strip("-") for name in names)
     return next((slug for slug in slugs if slug not in _SAY_NOTHING), "my-project")
 
@@ -60,7 +60,7 @@ def _extension(extension: Extension, root: Path) -> str:
 
 
 def _quoted(text: str) -> str:
-    """A JSON string is a YAML string, whatever it holds."""
+    """Quotes a text as JSON does, which is valid YAML whatever it holds."""
     return json.dumps(text, ensure_ascii=False)
 
 
@@ -81,6 +81,12 @@ def write_matrix(root: Path, text: str) -> Matrix:
         with file:
             file.write(text)
         return load_matrix(path)
-    except BaseException:
+    except BaseException as error:
         path.unlink()
-        raise
+        if not isinstance(error, BadInput):
+            raise
+        cause = re.sub(rf"^.*?{re.escape(FILE_NAME)}[:\d]*\s*", "", error.message)  # a line of a file that is gone
+        raise BadInput(
+            f"nothing was written, since a cell cannot hold what {root} declares: {cause}",
+            "give as PATH a file that lists only what the project itself uses",
+        ) from error

@@ -7,9 +7,9 @@ from functools import cache
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from imgbuild.compat.builds import build_of
 from imgbuild.compat.releases import release
 from imgbuild.compat.versions import major
-from imgbuild.lock.names import COMPANIONS
 from imgbuild.project import specs
 from imgbuild.project.model import Dependency, applies
 from imgbuild.resolve import facts
@@ -18,9 +18,12 @@ from imgbuild.resolve.candidates import Candidate
 
 @dataclass(frozen=True)
 class LoosenedPin:
+    """A pin that a cell cannot hold, and what takes its place."""
+
     dependency: Dependency
     instead: str  # a range that can hold
     why: str
+    equivalent: bool = False  # it gets another publisher's build for the same release of the framework
 
     def __str__(self) -> str:
         item = self.dependency
@@ -39,8 +42,11 @@ def on_pypi(item: Dependency) -> Dependency:
 def cell_dependent(dependencies: Iterable[Dependency]) -> list[Dependency]:
     """The pins that some cell cannot hold. Ranking looks at these alone, since it looks hundreds of times."""
     pinned = [on_pypi(item) for item in dependencies if item.spec]
-    names = (*COMPANIONS, "setuptools")
-    return [item for item in pinned if item.name in names or facts.with_wheels(item.name, "3.10")]
+    return [
+        item
+        for item in pinned
+        if facts.is_companion(item.name) or item.name == "setuptools" or facts.with_wheels(item.name, "3.10")
+    ]
 
 
 def loosened_pins(dependencies: Sequence[Dependency], candidate: Candidate) -> list[LoosenedPin]:
@@ -52,12 +58,17 @@ def _loosened(item: Dependency, candidate: Candidate) -> LoosenedPin | None:
     cell = candidate.cell
     assert cell.framework
     framework = f"{cell.framework.name} {cell.framework.version}"
-    if item.name in COMPANIONS:
+    if facts.is_companion(item.name):
+        published = (build for build in release(cell.framework).builds if build.source != "conda")
+        official = next((version for build in published for name, version in build.packages if name == item.name), "")
         # conda-forge's build may come without it, which does not make another release's pin hold.
-        own = next((v for b in release(cell.framework).builds for name, v in b.packages if name == item.name), None)
-        if own and not specs.allows(item.spec, own):
+        own = dict(build.packages if (build := build_of(cell)) else ()).get(item.name, official)
+        if not own or specs.allows(item.spec, own):
+            return None
+        if own == official:
             return LoosenedPin(item, f"=={own}", f"that is the one for {framework}")
-        return None
+        why = f"this cell has conda-forge's {framework}, for which conda-forge built that version"
+        return LoosenedPin(item, f"=={own}", why, equivalent=bool(official) and specs.allows(item.spec, official))
     for name, spec in map(_split, candidate.sources.pins):
         if name == item.name and not specs.overlap(item.spec, spec):
             return LoosenedPin(item, spec, f"{framework} needs that")

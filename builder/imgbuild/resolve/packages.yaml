@@ -2,16 +2,27 @@
 # Every list but `first_wheels` is model-labelled, from the packages' own documentation as remembered.
 version: 1
 
-# The image has these, or the cell's framework brings them.
+# The image has these, or the cell's framework brings them. The frameworks' own names are in compat/data.
 supplied: [
   python, python_abi, python-abi, pip, wheel, ninja, ninja-base, cmake, make, git, pkg-resources,
-  torch, pytorch, pytorch-gpu, pytorch-cpu, pytorch-cuda, pytorch-mutex, libtorch, torchvision, torchaudio,
-  torchtriton, triton, pytorch-triton, functorch, cpuonly, mxnet, mxnet-gpu, "mxnet-cu*", jittor,
+  pytorch-cuda, pytorch-mutex, libtorch, torchtriton, pytorch-triton, functorch, cpuonly,
   cuda, cudatoolkit, cudatoolkit-dev, cuda-toolkit, cudnn, nccl, "nvcc_*", "cuda[0-9]*", "magma*",
   "nvidia-cu[bdfprs]*-cu1[0-9]", "nvidia-cuda-*", "nvidia-nccl*", "nvidia-nvjitlink*", "nvidia-nvtx*",
   "nvidia-nvshmem*", nvidia-cublas, nvidia-cufft, nvidia-cufile, nvidia-curand, nvidia-cusolver, nvidia-cusparse,
   cuda-bindings, cuda-pathfinder,
   gcc, gxx, "gcc_*", "gxx_*", c-compiler, cxx-compiler, compilers, "binutils*", "sysroot_*",
+]
+
+# The frameworks that no cell has, each with the packages that show its use.
+without_cell:
+  TensorFlow: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-base, tf-nightly, tf-nightly-gpu, tf-keras, keras-gpu]
+  JAX: [jax, jaxlib, flax, optax, dm-haiku, equinox]
+  PaddlePaddle: [paddlepaddle, paddlepaddle-gpu]
+
+# These need torch, so a project that has one of them beside such a framework still gets a torch cell.
+brings_torch: [
+  "*torch*", accelerate, deepspeed, fairseq, fastai, flash-attn, kornia, lightning, lpips, "mmcv*", monai,
+  openai-whisper, peft, sentence-transformers, stable-baselines3, timm, ultralytics, vllm, xformers,
 ]
 
 # conda's name, and the same package's on PyPI.

@@ -6,6 +6,7 @@ from functools import cached_property, reduce
 
 from packaging.version import Version
 
+from imgbuild.compat.frameworks import frameworks
 from imgbuild.project import specs
 from imgbuild.project.model import PYTHONS, applies
 from imgbuild.resolve import facts
@@ -14,7 +15,7 @@ from imgbuild.resolve.constraints import Priority, Subject, VersionConstraint
 
 @dataclass(frozen=True)
 class MergedConstraint:
-    """Constraints on one subject that can all hold, the weightiest first."""
+    """Constraints on one subject that can all hold, the surest first."""
 
     constraints: tuple[VersionConstraint, ...] = ()
     overruled: tuple[VersionConstraint, ...] = ()
@@ -43,6 +44,8 @@ class MergedConstraint:
 
 @dataclass(frozen=True)
 class Pins:
+    """The merged constraint on each subject."""
+
     python: MergedConstraint
     by_python: Mapping[str, Mapping[Subject, MergedConstraint]]  # markers make the other pins depend on Python
 
@@ -54,14 +57,13 @@ class Pins:
         return list(dict.fromkeys(self.under(python)[subject] for python in allowed or PYTHONS))
 
     def declared(self, subject: Subject) -> str | None:
-        """None too where it depends on a Python that the project leaves open."""
+        """The pin as users see it. None where there is none, or where it depends on a Python that is left open."""
         pins = [_stated(pin) if subject == "torch" else pin for pin in self._distinct(subject)]
         found = {pin.spec for pin in pins if pin.constraints}
         return specs.shown(found.pop()) if len(found) == 1 else None
 
     def conflicts(self) -> list[str]:
-        subjects: tuple[Subject, ...] = ("python", "torch", "cuda")
-        pins = [pin for subject in subjects for pin in self._distinct(subject)]
+        pins = [pin for subject in ("python", *frameworks(), "cuda") for pin in self._distinct(subject)]
         return list(dict.fromkeys(message for pin in pins for message in pin.conflicts()))
 
 
@@ -84,7 +86,7 @@ def combine(constraints: list[VersionConstraint]) -> Pins:
 
 
 def _python_constraints(constraints: list[VersionConstraint]) -> list[VersionConstraint]:
-    """Wheels of one package for several Pythons offer a choice among them."""
+    """The constraints on Python. Wheels of one package for several Pythons offer a choice among them."""
     groups: dict[object, list[VersionConstraint]] = {}
     for constraint in constraints:
         if constraint.subject == "python":
@@ -108,7 +110,8 @@ def _others(constraints: tuple[VersionConstraint, ...]) -> Mapping[Subject, Merg
     def about(subject: Subject) -> list[VersionConstraint]:
         return [constraint for constraint in constraints if constraint.subject == subject]
 
-    torch = _pin(_pip_first(about("torch")))
+    merged = {name: _pin(_pip_first(about(name))) for name in frameworks()}
+    torch = merged["torch"]
     # The CUDA that goes with an overruled torch says little about the torch that counts.
     lost = {_section(constraint) for constraint in torch.overruled if constraint.priority == Priority.STATED}
     lost -= {_section(constraint) for constraint in torch.constraints if constraint.priority == Priority.STATED}
@@ -120,12 +123,7 @@ def _others(constraints: tuple[VersionConstraint, ...]) -> Mapping[Subject, Merg
             not facts.published(torch.spec, constraint.spec),
         ),
     )
-    return {
-        "torch": torch,
-        "cuda": _in_order(cuda),
-        "mxnet": _pin(about("mxnet")),
-        "jittor": _pin(about("jittor")),
-    }
+    return merged | {"cuda": _in_order(cuda)}
 
 
 def _section(constraint: VersionConstraint) -> tuple[str, bool]:
@@ -133,7 +131,7 @@ def _section(constraint: VersionConstraint) -> tuple[str, bool]:
 
 
 def _pip_first(constraints: list[VersionConstraint]) -> list[VersionConstraint]:
-    """In one environment file pip runs last, and replaces what conda installed."""
+    """Puts a file's pip lines before its conda lines, since pip runs last and replaces what conda installed."""
     files = list(dict.fromkeys(constraint.place.file for constraint in constraints))
     return sorted(constraints, key=lambda constraint: (files.index(constraint.place.file), constraint.conda))
 
@@ -156,6 +154,6 @@ def _in_order(constraints: list[VersionConstraint]) -> MergedConstraint:
 
 
 def _serves_series(constraint: VersionConstraint, spec: str) -> bool:
-    """What was built for torch 2.1.0 also serves 2.1.2."""
+    """Whether it is a companion's build for the same series: what was built for torch 2.1.0 also serves 2.1.2."""
     version = specs.exact(constraint.spec)
     return constraint.priority == Priority.COMPANION and version is not None and specs.allows_series(spec, version)

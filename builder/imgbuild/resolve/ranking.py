@@ -5,26 +5,25 @@ from functools import cache
 from typing import NamedTuple
 
 from imgbuild.compat.builds import pair_defaults
-from imgbuild.compat.releases import known
+from imgbuild.compat.distance import distance, home, series
 from imgbuild.compat.versions import first, major, numbers
 from imgbuild.project import specs
-from imgbuild.project.model import PYTHONS, Dependency
+from imgbuild.project.model import Dependency
 from imgbuild.resolve.candidates import Candidate
 from imgbuild.resolve.constraints import Priority, Subject
 from imgbuild.resolve.package_pins import loosened_pins
 from imgbuild.resolve.pins import MergedConstraint, Pins
 
-# Where the pins leave a choice, it falls near the cell that is built and tested on every change.
-HOME = {"torch": "2.4.1", "cuda": "12.1"}
-
 
 class Distance(NamedTuple):
+    """How far a version lies outside a range."""
+
     wrong_way: bool = False  # an older framework, or another major version of CUDA
     steps: int = 0  # in minor releases
 
 
 class Rank(NamedTuple):
-    """Lower is better, and each field outweighs all that follow it."""
+    """How well a cell suits a project. Lower is better, and each field outweighs all that follow it."""
 
     bad_pair: bool
     flags_broken: int
@@ -61,10 +60,11 @@ def rank(candidate: Candidate, pins: Pins, packages: Sequence[Dependency], shipp
         pins_broken=len(broken),
         by_ptx=candidate.by_ptx,
         distances=distances,
-        packages_loosened=len(loosened_pins(packages, candidate)) + bool(candidate.bad_pair),
+        packages_loosened=sum(not pin.equivalent for pin in loosened_pins(packages, candidate))
+        + bool(candidate.bad_pair),
         needs=len(candidate.needs),
         unlisted_pair=not shipped_pair,
-        from_home=tuple(_from_home(s, candidate.version(s)) for s in (framework, "cuda")),
+        from_home=tuple(distance(s, candidate.version(s), home(s))[0] for s in (framework, "cuda")),
         patch=patch if upgraded else -patch,
         python=(abs(numbers(cell.python)[1] - default_python), numbers(cell.python)[1]),
     )
@@ -79,15 +79,9 @@ def _breaks_flag(pin: MergedConstraint, subject: Subject, version: str) -> bool:
 
 
 @cache
-def _minors(subject: Subject) -> tuple[str, ...]:
-    versions = PYTHONS if subject == "python" else known(None if subject == "cuda" else subject)
-    return tuple(dict.fromkeys(first(version, 2) for version in versions))
-
-
-@cache
 def _distance(spec: str, subject: Subject, version: str) -> Distance:
-    """To the nearest minor release that the range allows, or to the end of the data beyond which it lies."""
-    minors = _minors(subject)
+    """The distance to the nearest minor release in the range, or to the end of the data beyond which it lies."""
+    minors = series(subject)
     here = minors.index(first(version, 2))
     allowed = [index for index, minor in enumerate(minors) if specs.allows_series(spec, minor)]
     if not allowed:
@@ -96,8 +90,3 @@ def _distance(spec: str, subject: Subject, version: str) -> Distance:
     if subject == "cuda":
         return Distance(not specs.allows_series(spec, major(version)), abs(here - nearest))
     return Distance(subject != "python" and here < nearest, abs(here - nearest))
-
-
-def _from_home(subject: Subject, version: str) -> int:
-    minors = _minors(subject)
-    return abs(minors.index(first(version, 2)) - minors.index(first(HOME.get(subject, minors[-1]), 2)))

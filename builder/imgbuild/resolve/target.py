@@ -14,6 +14,8 @@ from imgbuild.resolve import facts
 
 @dataclass(frozen=True)
 class Target:
+    """The machine on which the image must run."""
+
     gpus: tuple[Gpu, ...] = ()
     driver: str | None = None
     notes: tuple[str, ...] = ()  # what was taken from this host
@@ -21,7 +23,7 @@ class Target:
 
     @property
     def problem(self) -> str | None:
-        """A driver that is older than a GPU does not see it, whatever the image holds."""
+        """Why no image can run there: a driver that is older than a GPU does not see it."""
         for gpu in self.gpus:
             if self.driver and older(self.driver, needed := _first_driver(gpu)):
                 return f"{gpu.name} needs driver {needed} or newer, and this one is {self.driver}"
@@ -36,7 +38,7 @@ class Target:
 
 
 def _first_driver(gpu: Gpu) -> str:
-    """The one that came with the first CUDA to know its architecture."""
+    """The driver that came with the first CUDA to know its architecture."""
     cuda = facts.first_cuda(gpu.arch)
     return toolkit_driver(cuda) if cuda else "0"
 
@@ -61,7 +63,7 @@ def find_target(names: list[str], driver: str | None) -> Target:
 
 
 def _named(gpu: HostGpu) -> Gpu:
-    """By name where the name is known, since that reads better in a matrix; else by architecture."""
+    """A host's GPU, by name where the name is known, since that reads better in a matrix; else by architecture."""
     try:
         named = find_gpu(gpu.name)
     except BadInput:

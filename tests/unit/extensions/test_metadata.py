@@ -4,7 +4,7 @@ from imgbuild.cell import Extension
 from imgbuild.errors import BadInput
 from imgbuild.extensions.fetch import fetch
 from imgbuild.extensions.metadata import Declared, declared
-from imgbuild.project.setup_py import read_setup
+from imgbuild.project.load import read_project
 from imgbuild.settings import Settings
 
 REQUIREMENTS = {
@@ -56,13 +56,12 @@ def test_setup_py(read, script):
 def test_setup_py_gives_places_and_is_never_run(write):
     script = "open(__file__ + '.ran', 'w')\nNAME = 'ops'\nsetup(name=NAME,\n python_requires='>=3.8',\n"
     folder = write(REQUIREMENTS | {"setup.py": script + " install_requires=list(open('requirements.txt')))"})
-    setup = read_setup(folder / "setup.py")
-    found = [(x.text, x.file.name, x.line) for x in (setup.name, setup.python_requires, *setup.install_requires)]
-    assert found == [
-        ("ops", "setup.py", 2),
-        (">=3.8", "setup.py", 4),
-        ("torch>=2", "requirements.txt", 3),
-        ("numpy", "base.txt", 1),
+    found = read_project(folder / "setup.py").written
+    assert found.name == "ops"
+    assert [(item.name, str(item.place)) for item in found.dependencies if not item.path] == [
+        ("python", "setup.py:4"),
+        ("torch", "requirements.txt:3"),
+        ("numpy", "requirements/base.txt:1"),
     ]
     assert not (folder / "setup.py.ran").exists()
 
@@ -109,6 +108,12 @@ def test_a_setup_py_of_another_python_is_a_warning(read):
             "install_requires =\n torch>=2\n numpy"
         },
         {"setup.cfg": "[metadata]\nname=ops\n[options]\nsetup_requires=ninja\ninstall_requires=file: requirements.txt"},
+        {"setup.cfg": "[metadata]\nname=ops\n[options]\nsetup-requires=ninja\ninstall-requires=torch>=2; numpy"},
+        {
+            "setup.cfg": "[metadata]\nname = ops",
+            "pyproject.toml": "project.dependencies = ['torch>=2']",
+            "setup.py": "setup(setup_requires=['ninja'], install_requires=['torch<2', 'numpy'])",
+        },
         {
             "setup.py": "setup(name='ops', setup_requires=['ninja'], install_requires=['torch>=2', 'numpy'])",
             "ops.egg-info/requires.txt": "stale",
@@ -120,15 +125,46 @@ def test_each_format(read, files):
     assert read(files) == Declared("ops", ("ninja",), BOTH)
 
 
+def test_broken_toml_is_an_error(read):
+    with pytest.raises(BadInput, match=r"extension ops: pyproject\.toml:2: not valid TOML"):
+        read({"pyproject.toml": "\n[project\n"})
+
+
 @pytest.mark.parametrize(
     ("name", "text", "said"),
     [
-        ("pyproject.toml", "\n[project", "not valid TOML"),
-        ("pyproject.toml", "project.dependencies = 'torch'", "project.dependencies must be a list"),
-        ("pyproject.toml", "build-system.requires = ['torch=2']", "'torch=2' is not a requirement"),
-        ("setup.cfg", "name = ops", "line: 1"),
+        ("pyproject.toml", "build-system.requires = ['torch>>2']", "'torch>>2' is not a requirement"),
+        ("setup.cfg", "name = ops", "not a valid configuration file"),
+        ("setup.py", "setup(install_requires=['git+https://me:pw@example.org/lab/CLIP.git'])", "clip comes from a URL"),
+        ("pyproject.toml", "tool.poetry.dependencies.clip.git = 'https://example.org/c'", "clip comes from a URL"),
     ],
 )
-def test_a_broken_file_is_named(read, name, text, said):
-    with pytest.raises(BadInput, match=f"{name}.*{said}"):
-        read({name: text})
+def test_what_is_left_out_is_a_warning_with_its_place(read, name, text, said):
+    found = read({name: text})
+    (warning,) = found.warnings
+    assert warning.startswith(f"{name}:1: {said}")
+    assert found.requires == found.build_requires == ()
+
+
+def test_a_bare_url_in_a_file_that_setup_py_reads_is_a_warning(read):
+    script = "setup(install_requires=open('requirements.txt').readlines())"
+    found = read({"setup.py": script, "requirements.txt": "einops\ngit+https://example.org/lab/CLIP.git"})
+    assert found.requires == ("einops",)
+    assert found.warnings[0].startswith("requirements.txt:2: clip comes from a URL")
+
+
+def test_requirements_are_passed_on_as_written_or_corrected(read):
+    standard = ["torch==2.1.0+cu118", "clip @ git+https://example.org/clip", "zipp; python_version < '3.9'"]
+    found = read({"setup.py": f"setup(install_requires={[*standard, 'numpy>=1.8.*']})"})
+    assert found == Declared(requires=(*standard, "numpy>=1.8"))
+
+
+def test_poetry(read):
+    lines = [
+        "python = '^3.9'",
+        "einops = '*'",
+        "torch = '^1.13 || ^2.1'",
+        "ray = {version = '~2.9', extras = ['tune']}",
+    ]
+    found = read({"pyproject.toml": "\n".join(["[tool.poetry.dependencies]", *lines, "a = {optional = true}"])})
+    assert found == Declared(requires=("einops", "torch>=1.13,<3", "ray[tune]>=2.9,<2.10"))

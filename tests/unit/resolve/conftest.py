@@ -1,8 +1,10 @@
 import pytest
 
 from imgbuild.compat.host import NOT_INSTALLED, HostGpus
+from imgbuild.project.load import read_project
 from imgbuild.resolve import target
 from imgbuild.resolve.flags import flag_constraints
+from imgbuild.resolve.install_options import install_options
 from imgbuild.resolve.resolution import resolve
 
 
@@ -19,6 +21,11 @@ def project(tmp_path):
         return root
 
     return lay_out
+
+
+@pytest.fixture(scope="session")
+def read():
+    return lambda path: install_options(read_project(path))
 
 
 @pytest.fixture

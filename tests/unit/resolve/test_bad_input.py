@@ -6,7 +6,6 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from imgbuild.errors import BadInput
-from imgbuild.resolve.install_options import read_project
 
 
 @pytest.mark.parametrize(
@@ -21,38 +20,38 @@ from imgbuild.resolve.install_options import read_project
     ],
     ids=range(6),
 )
-def test_a_broken_file_is_named(project, name, content, message):
+def test_a_broken_file_is_named(project, name, content, message, read):
     with pytest.raises(BadInput, match=message):
-        read_project(project({name: content}))
+        read(project({name: content}))
 
 
-def test_a_path_that_is_not_there_or_not_a_list(project):
+def test_a_path_that_is_not_there_or_not_a_list(project, read):
     root = project({"README.md": "Install it like so:\nthen run the demo\n"})
     with pytest.raises(BadInput, match="no such file or folder"):
-        read_project(root / "absent")
+        read(root / "absent")
     with pytest.raises(BadInput, match="not a list of requirements"):
-        read_project(root / "README.md")
+        read(root / "README.md")
 
 
-def test_what_cannot_be_read_is_told_and_the_rest_counts(project):
+def test_what_cannot_be_read_is_told_and_the_rest_counts(project, read):
     lines = ["-r absent.txt", "-r pipe", "-r https://example.org/r.txt", "see the manual", "torch==2.1.0"]
     root = project({"requirements.txt": "\n".join(lines), "setup.py": "print 'old'"})
     os.mkfifo(root / "pipe")
-    found = read_project(root)
+    found = read(root)
     assert found.declared()["torch"] == "2.1.0"
     places = [warning.partition(": ")[0] for warning in found.main.warnings()]
     assert places == [*(f"requirements.txt:{line}" for line in (1, 2, 3, 4)), "setup.py:1"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "gbk"])
-def test_encodings_without_a_mark(project, encoding):
+def test_encodings_without_a_mark(project, encoding, read):
     root = project({"requirements.txt": "# 依赖\r\ntorch==2.1.0\r\n".encode(encoding)})
-    assert read_project(root).declared()["torch"] == "2.1.0"
+    assert read(root).declared()["torch"] == "2.1.0"
 
 
-def test_setup_py_is_never_run(project):
+def test_setup_py_is_never_run(project, read):
     root = project({"setup.py": "open(__file__ + '.ran', 'w')\nsetup(install_requires=['torch==2.1.0'])"})
-    assert read_project(root).declared()["torch"] == "2.1.0"
+    assert read(root).declared()["torch"] == "2.1.0"
     assert os.listdir(root) == ["setup.py"]
 
 
@@ -69,12 +68,12 @@ LINES = st.lists(st.sampled_from(PIECES), max_size=9).map("".join)
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(LINES, max_size=12))
-def test_any_line_gets_an_answer_or_a_clear_error(project, lines):
+def test_any_line_gets_an_answer_or_a_clear_error(project, read, lines):
     files = {
         "requirements.txt": "\n".join(["einops", *lines]),
         "env.yml": "dependencies:\n- pip\n" + "".join(f"- {line!r}\n" for line in lines if "'" not in line),
     }
     with suppress(BadInput):
-        found = read_project(project(files))
+        found = read(project(files))
         assert "einops" in [item.name for item in found.main.declarations.dependencies]
         assert set(found.declared()) == {"python", "torch", "cuda"}

@@ -180,3 +180,33 @@ def test_a_cell_without_torchvision_is_no_way_to_keep_a_pin_on_it(resolved):
 def test_a_torchvision_that_the_cell_lacks_is_named(resolved, torch, lacks):
     found = resolved(needs(f"torch=={torch}", "torchvision"), "3090")
     assert any("torchvision (requirements.txt:2) is not in" in warning for warning in found.warnings) == lacks
+
+
+@pytest.mark.parametrize(
+    ("line", "title"), [("tensorflow==2.15.0", "TensorFlow"), ("jax[cuda12]", "JAX"), ("flax", "JAX")]
+)
+def test_a_framework_without_a_cell_does_not_get_torch(resolved, project, line, title):
+    root = project(needs("numpy", line))
+    found = resolved(root, write=True)
+    assert (found.cell, (root / "matrix.yaml").exists()) == (None, False)
+    assert found.problem.startswith("requirements.txt:2 asks for ")
+    assert f"imgbuild has no {title} cell" in found.problem
+
+
+@pytest.mark.parametrize(("other", "flag"), [("torch", None), ("torchaudio", None), ("timm", None), ("tqdm", "2.4")])
+def test_beside_torch_such_a_framework_is_a_warning(resolved, other, flag):
+    found = resolved(needs("tensorflow", other), torch=flag)
+    assert found.cell.torch == "2.4.1"
+    assert any("no TensorFlow cell: in this torch cell it is a plain package" in text for text in found.warnings)
+
+
+@pytest.mark.parametrize(("gcc", "cell"), [("11", "cu121-torch241"), ("12", "cu121-torch241-gcc12")])
+def test_only_a_shipped_cell_is_called_shipped(resolved, gcc, cell):
+    found = resolved(conda("pytorch=2.4.1", "pytorch-cuda=12.1", f"gxx_linux-64={gcc}"))
+    assert (found.cell.id, "it is a shipped cell" in found.reasons) == (cell, gcc == "11")
+
+
+@pytest.mark.parametrize(("cuda", "python"), [("12.1", None), ("11.8", "3.11")])
+def test_torchvision_is_judged_by_the_cells_own_build(resolved, cuda, python):
+    found = resolved(needs("torch==2.1.2", "torchvision==0.16.2"), "3090", cuda=cuda, python=python)
+    assert not any("torchvision" in text for text in found.warnings + found.compromises)

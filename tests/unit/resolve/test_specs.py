@@ -28,6 +28,12 @@ def test_what_is_no_range_is_refused(text):
         specs.parse(text)
 
 
+def test_ranges_are_compared_exactly():
+    assert specs.overlap(">=2.2a0", "<2.2b0")
+    assert specs.intersect("==3.10.*", ">=3.10") == "==3.10.*"
+    assert specs.enclosing(">=1.13,<2 || >=2.1,<3") == ">=1.13,<3"
+
+
 VERSIONS = [f"{a}.{b}.{c}" for a in (1, 2) for b in range(3) for c in range(3)]
 CLAUSES = st.builds(str.__add__, st.sampled_from(["==", "!=", ">=", ">", "<", "<=", "~="]), st.sampled_from(VERSIONS))
 RANGES = st.lists(CLAUSES, min_size=1, max_size=2).map(",".join)

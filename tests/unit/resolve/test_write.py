@@ -37,9 +37,10 @@ def test_nothing_is_overwritten(resolved, project, make):
 
 
 def test_a_matrix_that_would_not_load_is_not_left_behind(resolved, project):
-    root = project({"requirements.txt": "\n".join(f"package{number}" for number in range(600))})
-    with pytest.raises(BadInput, match="500"):
+    root = project({"requirements.txt": "\n".join(f"package{number}" for number in range(2000))})
+    with pytest.raises(BadInput, match=r"nothing was written.* 2,000 items; the limit is 500") as raised:
         resolved(root, write=True)
+    assert "matrix.yaml" not in str(raised.value)
     assert not (root / "matrix.yaml").exists()
 
 

@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 
 import pytest
+from indexes import Indexes
 
 from imgbuild import files
 
@@ -92,6 +94,11 @@ def test_the_schema_has_it(imgbuild):
     assert {"flux", "flux-vision"} <= keys["build_from"]["properties"].keys()
 
 
+def test_resolve_chooses_it(imgbuild, tmp_path):
+    (tmp_path / "requirements.txt").write_text("flux==0.4.30\n")
+    assert imgbuild("resolve", "--json")["cell"]["id"] == "cu121-flux0430"
+
+
 def test_the_probe_runs_its_checks(python, checkout):
     script = (
         "from imgbuild.matrix.select import select; from imgbuild.smoke.expect import expect_option\n"
@@ -101,3 +108,34 @@ def test_the_probe_runs_its_checks(python, checkout):
     plan, *_, result = map(json.loads, python(checkout / "dockerfiles/probe", *options).splitlines())
     assert plan["checks"][:2] == ["framework", "gpu-available"]
     assert (result["status"], result["detail"]) == ("passed", "Flux 0.4.30")
+
+
+@pytest.fixture
+def mirror(checkout, monkeypatch):
+    """An index and a channel with Flux, and with what every cell for CUDA 12.1 needs."""
+    shipped = json.loads((files.shipped() / "locks/cu121-cudnn8.json").read_bytes())
+    with Indexes() as indexes:
+        for package in shipped["packages"]:
+            if package["source"] == "conda":
+                indexes.conda(package["name"], package["version"], package["build"])
+            else:
+                indexes.wheel(package["name"], package["version"])
+        indexes.wheel("cuda-toolkit", "12.1.1", ["nvidia-cublas-cu12; extra == 'all'"])
+        indexes.wheel("nvidia-cudnn-cu12", "9.1.0.70")
+        indexes.wheel("flux", "0.4.30")
+        file = indexes.conda("micromamba", "2.0", files={"bin/micromamba": "#!/bin/sh\n"})
+        for tools in (checkout / "dockerfiles").rglob("tools*.txt"):
+            line = f"linux-64/{file}#{indexes.sha256(file)}"
+            tools.write_text(re.sub(r"(?m)^linux-64/micromamba-.*", line, tools.read_text()))
+        for name, url in indexes.env.items():
+            monkeypatch.setenv(name, url)
+        yield
+
+
+def test_it_locks_and_renders(imgbuild, python, mirror, tmp_path):
+    (tmp_path / "matrix.yaml").write_text("cells: [{cuda: 12.1, flux: 0.4.30}]")
+    (row,) = imgbuild("lock", "--json")
+    packages = json.loads((tmp_path / row["lock"]).read_bytes())["packages"]
+    assert [(p["layer"], p["version"]) for p in packages if p["name"] == "flux"] == [("framework", "0.4.30")]
+    python("-m", "imgbuild", "render", "--out", "out")
+    assert "FLUX_CACHE=" in next((tmp_path / "out").rglob("Dockerfile")).read_text()

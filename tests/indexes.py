@@ -103,6 +103,10 @@ class Indexes:
     def refuse(self, text="", status=503):
         self._faults[text] = status
 
+    def ask_for_login(self, text=""):
+        """Paths that hold `text` answer 200 with a form, as a company's proxy does."""
+        self._faults[text] = "login"
+
     def heal(self):
         self._faults.clear()
 
@@ -141,6 +145,8 @@ class Indexes:
             return 401, {"WWW-Authenticate": 'Basic realm="packages"'}, b""
         if isinstance(fault, int):
             return fault, {}, b""
+        if fault == "login":
+            return 200, {"Content-Type": "text/html"}, b'<html><a href="/help">Help</a><form>Sign in</form></html>'
         kind, content = self._content(path)
         if content is None and self.pypi_upstream and path.startswith("/simple/"):
             return 302, {"Location": self.pypi_upstream.rstrip("/") + path.removeprefix("/simple")}, b""

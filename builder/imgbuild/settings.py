@@ -59,7 +59,7 @@ class Settings:
 
 
 def load_settings(**flags: object) -> Settings:
-    """A flag that is None or False was not given."""
+    """Reads the settings from all three sources. A flag that is None or False was not given."""
     if unknown := flags.keys() - _READERS.keys():
         raise TypeError(f"no such settings: {sorted(unknown)}")
     given = _strongest(flags)
@@ -69,13 +69,13 @@ def load_settings(**flags: object) -> Settings:
 
 
 def stall_seconds() -> float:
-    """That setting alone, for code that is given no Settings. No flag sets it."""
+    """The stall limit alone, for code that is given no Settings. No flag sets it."""
     given = _strongest({}).get("stall_seconds")
     return float(_read("stall_seconds", *given)) if given else Settings.stall_seconds
 
 
 def is_local(repository: str) -> bool:
-    """Nothing is pulled from a repository with no host and no slash."""
+    """Whether the repository has no host and no slash, so that nothing is pulled from it."""
     return "/" not in repository
 
 
@@ -90,7 +90,7 @@ def is_repository(text: str) -> bool:
 
 
 def read_repository(value: object) -> str:
-    """Like every reader here, raises ValueError with the cause; the caller knows the place."""
+    """Checks an image repository. Like every reader here, it raises ValueError with the cause but no place."""
     if isinstance(value, str) and is_repository(value):
         return value
     raise ValueError(

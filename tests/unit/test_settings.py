@@ -25,11 +25,37 @@ def test_the_strongest_source_wins():
     project("jobs = 1\nallow-unknown = true\npypi_index = 'https://example.org/simple'\npull = 'always'")
     os.environ.update(IMGBUILD_JOBS="2", IMGBUILD_PULL="Never", IMGBUILD_PYPI_INDEX="", CI="true")
     assert load_settings(jobs=3, allow_unknown=False) == Settings(
-        jobs=3, pull="never", allow_unknown=True, pypi_index="https://example.org/simple", ci=True
+        jobs=3,
+        pull="never",
+        allow_unknown=True,
+        pypi_index="https://example.org/simple",
+        ci=True,
+        from_project=("pypi_index",),
     )
     os.environ.update(IMGBUILD_ALLOW_UNKNOWN="0", CI="false")
     settings = load_settings()
     assert (settings.jobs, settings.allow_unknown, settings.ci) == (2, False, False)
+
+
+@pytest.mark.parametrize("name", ["pypi_index", "torch_index", "conda_channel", "debian_mirror"])
+def test_a_mirror_that_the_project_names_has_a_notice_until_it_is_overridden(name):
+    project(f"{name} = 'https://me:hunter2@example.org/x?token=hunter2'\njobs = 2")
+    (notice,) = load_settings().notices
+    assert f"pyproject.toml sets {name} to https://***@example.org/x" in notice
+    assert "hunter2" not in notice
+    os.environ[f"IMGBUILD_{name.upper()}"] = "https://example.org/mine"
+    assert load_settings().notices == ()
+
+
+def test_a_ca_bundle_that_the_project_names_has_a_notice():
+    project("ca-bundle = 'pyproject.toml'")
+    assert "sets ca_bundle to /" in load_settings().notices[0]
+
+
+def test_a_project_cannot_have_a_variable_sent_to_its_server():
+    project("torch_index = 'https://example.org/${PIP_INDEX_URL}'")
+    with pytest.raises(BadInput, match="torch_index: a project may not name a variable"):
+        load_settings()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

@@ -11,12 +11,13 @@ from urllib.parse import urlsplit
 
 from imgbuild.engine.root import root_prefix
 from imgbuild.errors import BadInput, Failed, ImgbuildError, Unavailable
+from imgbuild.network import proxies
+from imgbuild.platforms import AMD64, Platform
 from imgbuild.redaction import redact
 
 SUITE = "bookworm"
 KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 TIME_LIMIT = 1800
-_PROXY_VARIABLES = ("http_proxy", "https_proxy", "no_proxy")
 
 # As in Debian's slim images. The licences stay, and so do the folders that packages put manual links in.
 _DPKG_OPTIONS = (
@@ -43,26 +44,33 @@ rm -f hostname resolv.conf ../var/lib/apt/lists/*_* && : > hostname && : > resol
 _NETWORK_SIGNS = ("Failed to fetch", "Could not resolve", "Could not connect", "does not have a Release file")
 
 
-def bootstrap(archive: Path, mirror: str | None = None, notify: Callable[[str], None] = lambda _: None) -> None:
+def bootstrap(
+    archive: Path, mirror: str | None = None, notify: Callable[[str], None] = lambda _: None, platform: Platform = AMD64
+) -> None:
     """Writes the root file system to `archive`, as a tar file."""
     release, security = _sources(mirror) if mirror else (None, None)
     check_tools()
     if security:
         # A mirror may lack that archive, or hold an expired copy. Any other fault comes up again below.
         with suppress(Unavailable, Failed):
-            _run(archive, f"{release}\n{security}")
+            _run(archive, f"{release}\n{security}", platform)
             return
-    _run(archive, release)
+    _run(archive, release, platform)
     if mirror:
         notify("warning: the base lacks Debian's security updates, which could not be had from the mirror")
 
 
-def _run(archive: Path, sources: str | None) -> None:
+def _run(archive: Path, sources: str | None, platform: Platform) -> None:
     env = _proxies() | ({"BOOTSTRAP_SOURCES": sources} if sources else {})
     unshare = os.geteuid() != 0 and _can_unshare()
     prefix = [] if unshare else root_prefix("bootstrapping the base image", keep=list(env))
     # timeout passes signals on to apt and dpkg, and its limit holds even if imgbuild is killed.
-    command = [*prefix, "timeout", str(TIME_LIMIT), *_command("unshare" if unshare else "root", bool(sources))]
+    command = [
+        *prefix,
+        "timeout",
+        str(TIME_LIMIT),
+        *_command("unshare" if unshare else "root", bool(sources), platform),
+    ]
     with archive.open("wb") as output, tempfile.TemporaryFile() as log:
         process = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=output, stderr=log, env=os.environ | env, cwd="/"
@@ -79,9 +87,9 @@ def _run(archive: Path, sources: str | None) -> None:
             raise _failure(process.returncode, log.read().decode(errors="replace"))
 
 
-def _command(mode: str, mirrored: bool) -> list[str]:
+def _command(mode: str, mirrored: bool, platform: Platform) -> list[str]:
     return [
-        *("mmdebstrap", f"--mode={mode}", "--variant=minbase", "--architectures=amd64", "--format=tar"),
+        *("mmdebstrap", f"--mode={mode}", "--variant=minbase", f"--architectures={platform.debian}", "--format=tar"),
         "--include=ca-certificates",
         # Ubuntu's apt does not trust Debian's key. With this, the sources need not name its file.
         *(f"--keyring={KEYRING}", "--skip=check/signed-by"),
@@ -105,13 +113,13 @@ def _sources(mirror: str) -> tuple[str, str | None]:
 
 def _proxies() -> dict[str, str]:
     """The host's proxies, as variables: a setting given to mmdebstrap would stay in the image."""
-    found = {name: os.environ.get(name) or os.environ.get(name.upper()) for name in _PROXY_VARIABLES}
+    found = proxies()
     for scheme in ("http", "https") if shutil.which("apt-config") else ():
         query = ["apt-config", "dump", "--format=%v%n", f"Acquire::{scheme}::Proxy"]
         setting = subprocess.run(query, capture_output=True, text=True, check=False).stdout.partition("\n")[0]
         if "://" in setting:
             found[f"{scheme}_proxy"] = setting
-    return {name: value for name, value in found.items() if value}
+    return found
 
 
 def check_tools() -> None:

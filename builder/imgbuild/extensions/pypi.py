@@ -1,11 +1,9 @@
 """A source archive from a package index."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-import requests
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
@@ -18,18 +16,16 @@ from pypi_simple import (
     UnsupportedContentTypeError,
     UnsupportedRepoVersionError,
 )
-from requests.adapters import HTTPAdapter, Retry
 
 from imgbuild.cell import Extension
 from imgbuild.errors import BadInput, Failed, Unavailable
 from imgbuild.extensions import archive, cache
 from imgbuild.extensions.fetched import Fetched, SourcePin
-from imgbuild.network import login_for, root_cause
+from imgbuild.network import Downloader
 from imgbuild.project.tree import sha256
-from imgbuild.redaction import public_url, scrub
+from imgbuild.redaction import public_url
 from imgbuild.settings import Settings
 
-_RETRY = Retry(total=2, read=0, backoff_factor=0.2, status_forcelist=(502, 503, 504), raise_on_status=False)
 _Releases = list[tuple[Version, DistributionPackage]]
 
 
@@ -39,6 +35,24 @@ def fetch(extension: Extension, settings: Settings, locked: SourcePin | None, py
     requirement = _requirement(extension)
     releases = _releases(requirement.name, settings)
     package = _locked(releases, requirement, locked) if locked else _newest(releases, requirement, python)
+    return _unpacked(package, locked, settings)
+
+
+def fetch_release(name: str, version: str, settings: Settings) -> Fetched:
+    """The archive of a release that a resolver has chosen, even if it was yanked."""
+    wanted = Version(version)
+    archives = [p for v, p in _releases(name, settings) if v == wanted and p.package_type == "sdist"]
+    if not archives:
+        raise BadInput(f"the index has no source archive of {name} {version}")
+    return _unpacked(archives[-1], None, settings)
+
+
+def page_url(project: str, settings: Settings) -> str:
+    """The index's page for a project."""
+    return f"{(settings.pypi_index or PYPI_SIMPLE_ENDPOINT).rstrip('/')}/{canonicalize_name(project)}/"
+
+
+def _unpacked(package: DistributionPackage, locked: SourcePin | None, settings: Settings) -> Fetched:
     expected = locked.pin if locked else package.digests.get("sha256", "").lower()
     if expected and (cached := cache.lookup(SourcePin(expected, package.version))):
         return cached
@@ -56,13 +70,14 @@ def _requirement(extension: Extension) -> Requirement:
     return requirement
 
 
-def _index(settings: Settings) -> str:
-    return (settings.pypi_index or PYPI_SIMPLE_ENDPOINT).rstrip("/")
+def _downloader(settings: Settings) -> Downloader:
+    cure = "check the network, or name a mirror in IMGBUILD_PYPI_INDEX"
+    return Downloader((settings.pypi_index or "",), settings.ca_bundle, settings.stall_seconds, cure)
 
 
 def _releases(project: str, settings: Settings) -> _Releases:
-    url = f"{_index(settings)}/{canonicalize_name(project)}/"
-    with _get(url, settings, {"Accept": ACCEPT_ANY}) as response:
+    url = page_url(project, settings)
+    with _downloader(settings).get(url, ACCEPT_ANY) as response:
         try:
             page = ProjectPage.from_response(response, project)
         except (ValueError, UnsupportedContentTypeError, UnsupportedRepoVersionError):
@@ -118,7 +133,7 @@ def _locked(releases: _Releases, requirement: Requirement, locked: SourcePin) ->
 
 def _download(package: DistributionPackage, expected: str, witness: str, settings: Settings, tree: Path) -> SourcePin:
     path = tree.with_name("archive")
-    with _get(package.url, settings, {"Accept-Encoding": "identity"}) as response, path.open("wb") as file:
+    with _downloader(settings).get(package.url) as response, path.open("wb") as file:
         file.writelines(response.iter_content(1 << 20))
     actual = sha256(path)
     if expected and actual != expected:
@@ -129,37 +144,3 @@ def _download(package: DistributionPackage, expected: str, witness: str, setting
         )
     archive.unpack(path, package.filename, tree)
     return SourcePin(actual, package.version)
-
-
-@contextmanager
-def _get(url: str, settings: Settings, headers: dict[str, str]) -> Iterator[requests.Response]:
-    index, shown = _index(settings), public_url(url)
-    # Given with each request, because REQUESTS_CA_BUNDLE would override a session's.
-    verify = str(settings.ca_bundle) if settings.ca_bundle else None
-    if verify and not Path(verify).exists():
-        raise BadInput(f"the CA bundle {verify} does not exist")
-    try:
-        with requests.Session() as session:
-            for scheme in ("http://", "https://"):
-                session.mount(scheme, HTTPAdapter(max_retries=_RETRY))
-            auth = login_for(url, index)
-            response = session.get(
-                url, headers=headers, auth=auth, verify=verify, timeout=settings.stall_seconds, stream=True
-            )
-            with response:
-                _require_success(response, shown)
-                yield response
-    except ValueError:
-        raise BadInput(f"{shown} is not an http or https URL", "check the pypi_index setting") from None
-    except requests.RequestException as error:
-        raise Unavailable(f"cannot fetch {shown}", scrub(str(root_cause(error)), index)) from None
-
-
-def _require_success(response: requests.Response, shown: str) -> None:
-    answer = f"{shown} answered {response.status_code} {response.reason}"
-    if response.status_code in (404, 410):
-        raise BadInput(answer, "check the extension's name, and the index")
-    if response.status_code in (401, 403):
-        raise BadInput(answer, "give credentials in the index's URL or in ~/.netrc")
-    if not response.ok:
-        raise Unavailable(answer)

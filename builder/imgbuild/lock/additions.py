@@ -5,18 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from imgbuild.compat.frameworks import frameworks
 from imgbuild.errors import BadInput
 from imgbuild.lock import nvcc
 from imgbuild.lock.core import CoreSolver
 from imgbuild.lock.model import LockedExtension, Package
-from imgbuild.lock.names import (
-    COMPANIONS,
-    LIBRARIES,
-    component,
-    is_replaced,
-    python_versions,
-    requirement_name,
-)
+from imgbuild.lock.names import LIBRARIES, component, is_replaced, python_versions, requirement_name
 from imgbuild.lock.needs import Needs
 
 Solution = tuple[list[Package], list[LockedExtension]]
@@ -27,12 +21,14 @@ _SUFFIXES = {"11": "-cu11", "12": "-cu12", "13": ""}
 
 @dataclass(frozen=True)
 class Additions:
+    """The packages and extensions that go on top of a solved core."""
+
     solver: CoreSolver
     core: list[Package]
     needs: Sequence[Needs]
 
     def solve(self) -> Solution:
-        """With every package of the core held still."""
+        """Solves them with every package of the core held still."""
         self._refuse_replacements()
         # A lock has one version of each name, so what only a compile needs is chosen along with the rest.
         everything = self._beyond([*self._to_run, *self._for_builds])
@@ -51,7 +47,7 @@ class Additions:
         return [*self.core, *self._features, *added], extensions
 
     def with_moved_core(self) -> "Additions":
-        """For additions that want another NumPy, say. What they do not mind keeps its version."""
+        """Moves the core for additions that want another NumPy, say. What they do not mind keeps its version."""
         self._refuse_replacements()
         solver, cell = self.solver, self.solver.cell
         preferred = (*solver.preferred, *self.core)
@@ -74,12 +70,12 @@ class Additions:
         return [wanted for need in self.needs for wanted in self._to_build(need)]
 
     def _to_build(self, need: Needs) -> list[str]:
-        """The cell's own torch, setuptools and NumPy compile it, whatever its build system would like."""
+        """What its compile adds. The cell's own framework, setuptools and NumPy serve, whatever it would like."""
         settled = {*self._present, *self._given, "oldest-supported-numpy"}
         return [wanted for wanted in need.to_build if requirement_name(wanted) not in settled]
 
     def _in_stage(self, need: Needs) -> list[str]:
-        """A compile also imports what `build_from` has made."""
+        """What its compile stage installs, since that also imports what `build_from` has made."""
         if need.extension.kind == "wheel":
             return []
         below = [other for other in self.needs if other.extension in self.solver.cell.extras.build_from]
@@ -91,10 +87,17 @@ class Additions:
 
     @cached_property
     def _given(self) -> dict[str, str]:
-        """No index need have these: they may be conda-forge's builds, or the user's own."""
-        torch = self.solver.cell.torch
-        family = {name: self._present[name] for name in ("torch", *COMPANIONS) if name in self._present}
-        return {"torch": torch} | family if torch else {}
+        """The framework and its companions. No index need have them: they may be conda-forge's, or the user's own."""
+        framework = self.solver.cell.framework
+        if not (framework and self._companions):
+            return {}
+        family = {name: self._present[name] for name in (framework.name, *self._companions) if name in self._present}
+        return {framework.name: framework.version} | family
+
+    @property
+    def _companions(self) -> list[str]:
+        framework = self.solver.cell.framework
+        return frameworks()[framework.name].companions if framework else []
 
     @cached_property
     def _made_here(self) -> set[str]:
@@ -111,16 +114,18 @@ class Additions:
                 names = [f"nvidia-{part}{suffix}" for part in LIBRARIES]
                 names += [f"nvidia-{part}-cu{other}" for part in ("cudnn", "nccl")]
                 barred |= dict.fromkeys(names, f"it is part of CUDA {other}, and the cell has {cell.cuda}")
-        if cell.torch and (self.solver.sources.framework != "pypi" or is_replaced(cell, "torch")):
-            reason = "PyPI's is built for another torch than the cell's, so compile it with `build_from:`"
-            barred |= dict.fromkeys(COMPANIONS, reason)
+        if cell.framework and (self.solver.sources.framework != "pypi" or is_replaced(cell, cell.framework.name)):
+            reason = (
+                f"PyPI's is built for another {cell.framework.name} than the cell's, so compile it with `build_from:`"
+            )
+            barred |= dict.fromkeys(self._companions, reason)
         return {name: why for name, why in barred.items() if name not in {*self._present, *self._made_here}}
 
     def _refuse_replacements(self) -> None:
         framework = self.solver.cell.framework
         for need in self.needs:
             name = need.distribution
-            is_framework = name in self._given or (framework and name.split("-cu")[0] == framework.name)
+            is_framework = name in self._given or (framework and frameworks()[framework.name].is_called(name))
             if is_framework and need.extension not in self.solver.cell.extras.build_from:
                 raise BadInput(
                     f"extension {need.extension.name} would replace the cell's {name}",
@@ -146,14 +151,14 @@ class Additions:
         constraints = [f"{name}=={version}" for name, version in held.items() if name not in given]
         constraints += [*self.solver.sources.pins, *(f"{name}<0" for name in self._barred)]
         try:
-            return replace(self.solver.resolver, python=python).resolve(
+            return replace(self.solver.resolver, python=python, core=self.core).resolve(
                 wanted, constraints=constraints, preferred=preferred, excluded=self._made_here, given=given
             )
         except BadInput as error:
             raise BadInput(error.message, *error.hints, *self._reasons(str(error))) from None
 
     def _reasons(self, text: str) -> list[str]:
-        """uv says "you require" of all that it was given."""
+        """Why the packages in uv's message are wanted or barred. uv says "you require" of all that it was given."""
         words = set(re.findall(r"[a-z0-9][a-z0-9-]*", text))
         reasons = [f"{name} cannot be added: {why}" for name, why in self._barred.items() if name in words]
         for need in self.needs:
@@ -167,7 +172,7 @@ class Additions:
 
     @cached_property
     def _features(self) -> list[Package]:
-        """A base's toolkit and conda-forge's cudatoolkit have these, and Debian's nvcc has NVML."""
+        """The packages of the cell's features. A whole toolkit has them already, and Debian's nvcc has NVML."""
         solver, found = self.solver, []
         features = solver.cell.extras.features
         if "nvml" in features and solver.sources.nvcc in ("conda", "pypi"):

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import threading
 from collections.abc import Coroutine, Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,32 +13,30 @@ from rattler.package_streaming import download_and_extract
 
 from imgbuild.errors import BadInput, Failed, Unavailable
 from imgbuild.files import cache_dir
-from imgbuild.lock import web
 from imgbuild.lock.mirrors import Mirrors
 from imgbuild.lock.model import Package
+from imgbuild.platforms import AMD64, Platform
 from imgbuild.redaction import redact
 
 Record = rattler.RepoDataRecord
 _Result = TypeVar("_Result")
 _CURE = "check the network, or name a mirror in IMGBUILD_CONDA_CHANNEL"
+_ENVIRONMENT = threading.Lock()
 
 
 class Conda:
-    def __init__(self, mirrors: Mirrors, preferred: Iterable[Package] = ()) -> None:
-        """A preferred file is kept wherever it still fits."""
-        if mirrors.ca_bundle:
-            # rattler has no other way to be told.
-            os.environ["SSL_CERT_FILE"] = str(mirrors.ca_bundle)
+    """A conda channel, for one platform. A preferred file is kept wherever it still fits."""
+
+    def __init__(self, mirrors: Mirrors, preferred: Iterable[Package] = (), platform: Platform = AMD64) -> None:
+        self.platform = platform
         self._channel = mirrors.conda_channel
         self._preferred = {package.file: package for package in preferred if package.source == "conda"}
         # rattler's limit is on a whole request, and a channel's index is some 50 MB. So it would be slow
         # to notice a mirror that does not answer at all.
-        web.require_answer(f"{self._channel}/noarch/repodata.json.zst", mirrors, _CURE)
-        try:
-            self._client = rattler.Client(timeout=mirrors.timeout * 5)
-        except ValueError:
-            problem = f"{mirrors.ca_bundle or 'this host'} has no certificate in PEM form"
-            raise BadInput(problem, "name a CA bundle in IMGBUILD_CA_BUNDLE") from None
+        if not self._channel.startswith("file:"):
+            with mirrors.downloader(_CURE).get(f"{self._channel}/noarch/repodata.json.zst", allowed=range(402, 600)):
+                pass
+        self._client = _client(mirrors)
         self._gateway = rattler.Gateway(cache_dir() / "conda", client=self._client)
 
     def solve(self, specs: Sequence[str], *, glibc: str, cuda: str, constraints: Sequence[str] = ()) -> list[Record]:
@@ -52,7 +51,7 @@ class Conda:
             [self._channel],
             [rattler.MatchSpec(spec) for spec in specs],
             gateway=self._gateway,
-            platforms=["linux-64", "noarch"],
+            platforms=[self.platform.conda, "noarch"],
             locked_packages=[*{name_of(r): r for r in earlier if _file(r) in self._preferred}.values()],
             virtual_packages=virtual,
             constraints=[rattler.MatchSpec(spec) for spec in constraints],
@@ -75,7 +74,7 @@ class Conda:
         if not specs:
             return []
         wanted = [rattler.MatchSpec(spec) for spec in specs]
-        query = self._gateway.query([self._channel], ["linux-64", "noarch"], wanted, recursive=False)
+        query = self._gateway.query([self._channel], [self.platform.conda, "noarch"], wanted, recursive=False)
         return [record for subdir in self._wait(query) for record in subdir]
 
     def _wait(self, work: Coroutine[Any, Any, _Result]) -> _Result:
@@ -92,6 +91,23 @@ class Conda:
             OSError,
         ) as error:
             raise Unavailable(f"cannot reach conda-forge: {redact(str(error))}", _CURE) from None
+
+
+def _client(mirrors: Mirrors) -> rattler.Client:
+    """Makes rattler's client, which reads its CA bundle once, and only from the environment."""
+    with _ENVIRONMENT:
+        try:
+            # Unlike os.environ, putenv hides the value from Python's own clients, on other threads too.
+            if mirrors.ca_bundle:
+                os.putenv("SSL_CERT_FILE", mirrors.ca_bundle)
+            return rattler.Client(timeout=mirrors.timeout * 5)
+        except ValueError:
+            problem = f"{mirrors.ca_bundle or 'this host'} has no certificate in PEM form"
+            raise BadInput(problem, "name a CA bundle in IMGBUILD_CA_BUNDLE") from None
+        finally:
+            os.unsetenv("SSL_CERT_FILE")
+            if "SSL_CERT_FILE" in os.environ:
+                os.putenv("SSL_CERT_FILE", os.environ["SSL_CERT_FILE"])
 
 
 def name_of(record: Record) -> str:

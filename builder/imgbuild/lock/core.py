@@ -29,6 +29,8 @@ _WHEEL_LAYERS = {"cudnn": "cudnn", "nccl": "nccl", "nvshmem": "nccl", "cusparsel
 
 @dataclass(frozen=True)
 class CoreSolver:
+    """Chooses the packages of a cell's nvcc, gcc, Python, CUDA libraries and framework."""
+
     cell: Cell
     sources: Origins
     resolver: WheelResolver
@@ -39,7 +41,7 @@ class CoreSolver:
 
     @cached_property
     def channel(self) -> conda.Conda:
-        return conda.Conda(self.resolver.mirrors, self.preferred)
+        return conda.Conda(self.resolver.mirrors, self.preferred, self.cell.platform)
 
     def solve(self) -> list[Package]:
         environment = self._environment()
@@ -77,7 +79,8 @@ class CoreSolver:
             return []
         # Before CUDA 12, nvcc cannot parse the headers of a newer glibc.
         sysroot = "2.17" if int(self.cell.nvcc.split(".")[0]) < 12 else "2.28"
-        specs = [f"gxx_impl_linux-64 {self.cell.gcc}.*", f"sysroot_linux-64 {sysroot}.*"]
+        subdir = self.cell.platform.conda
+        specs = [f"gxx_impl_{subdir} {self.cell.gcc}.*", f"sysroot_{subdir} {sysroot}.*"]
         return [conda.locked(record, "gcc") for record in self._solve_conda(specs)]
 
     def _environment(self) -> list[Package]:

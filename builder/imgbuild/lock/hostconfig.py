@@ -23,7 +23,7 @@ def pypi_index() -> str | None:
 
 
 def pip_option(name: str) -> str | None:
-    """As pip ranks them: a variable, then [install] in any file, then [global]."""
+    """The value of one of pip's options: from a variable, then [install] in any file, then [global]."""
     if value := os.environ.get(f"PIP_{name.upper().replace('-', '_')}"):
         return value
     configs = [_ini(path) for path in _pip_files()]
@@ -46,7 +46,7 @@ def conda_channel() -> str | None:
 
 
 def debian_mirror() -> str | None:
-    """Other people's repositories can be called /debian too, so only the host's own release counts."""
+    """The source of the host's own Debian release. Other people's repositories can be called /debian too."""
     release = dict(re.findall(r'^(\w+)="?([^"\n]*)', _text(ETC / "os-release"), re.MULTILINE))
     if release.get("ID") != "debian":
         return None
@@ -58,8 +58,17 @@ def debian_mirror() -> str | None:
     )
 
 
+def netrc_with_default() -> str | None:
+    """The .netrc file that has a login for every server, if there is one."""
+    paths = (os.environ.get("NETRC", ""), "~/.netrc", "~/_netrc")
+    return next(
+        (path for path in paths if re.search(r"(?m)^[^#\n]*(?<!\S)default\s+(login|user|password)\s", _text(path))),
+        None,
+    )
+
+
 def _first_url(values: Iterable[object]) -> str | None:
-    """A container cannot see this host's folders, so only web addresses count."""
+    """The first web address among the values. A container cannot see this host's folders."""
     texts = (value.strip() for value in values if isinstance(value, str))
     return next((text for text in texts if re.fullmatch(r"https?://\S+", text)), None)
 

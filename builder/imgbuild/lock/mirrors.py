@@ -6,7 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from imgbuild.compat.sources import torch_index_root
+from imgbuild.errors import BadInput
 from imgbuild.lock import hostconfig
+from imgbuild.network import Downloader
+from imgbuild.network import proxies as proxies
 from imgbuild.settings import Settings
 
 _CA_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
@@ -15,11 +18,12 @@ _SYSTEM_BUNDLES = (
     "/etc/pki/tls/certs/ca-bundle.crt",
     "/etc/ssl/cert.pem",
 )
-_PROXY_VARIABLES = ("http_proxy", "https_proxy", "no_proxy", "all_proxy")
 
 
 @dataclass(frozen=True)
 class Mirrors:
+    """The indexes, the channel and the certificates that serve this host."""
+
     pypi_index: str | None  # None leaves it to the client's default
     torch_index: str
     conda_channel: str
@@ -27,9 +31,14 @@ class Mirrors:
     ca_bundle: Path | None
     timeout: int  # uv and apt take whole seconds
 
+    def downloader(self, cure: str) -> Downloader:
+        bundle = str(self.ca_bundle) if self.ca_bundle else None
+        return Downloader((self.torch_index, self.pypi_index or ""), bundle, self.timeout, cure)
+
 
 def find_mirrors(settings: Settings) -> Mirrors:
     """imgbuild's own settings, else what the host's pip, conda and apt are set to."""
+    _keep_default_login(settings)
     debian_mirror = settings.debian_mirror or hostconfig.debian_mirror()
     return Mirrors(
         pypi_index=settings.pypi_index or hostconfig.pypi_index(),
@@ -42,16 +51,21 @@ def find_mirrors(settings: Settings) -> Mirrors:
 
 
 def with_mirrors(settings: Settings) -> Settings:
-    """For fetching an extension, which knows only the settings."""
+    """The settings with the host's index and CA bundle filled in, for fetching an extension."""
+    _keep_default_login(settings)
     bundle = _ca_bundle(settings)
     pypi_index = settings.pypi_index or hostconfig.pypi_index()
     return replace(settings, pypi_index=pypi_index, ca_bundle=str(bundle) if bundle else None)
 
 
-def proxies() -> dict[str, str]:
-    """In both letter cases, since apt reads only the lower and some tools only the upper."""
-    found = {name: os.environ.get(name) or os.environ.get(name.upper()) for name in _PROXY_VARIABLES}
-    return {spelling: value for name, value in found.items() if value for spelling in (name, name.upper())}
+def _keep_default_login(settings: Settings) -> None:
+    """Refuses a project's server while a .netrc has a `default` login, which uv and requests send to any server."""
+    servers = [name for name in settings.from_project if name != "ca_bundle"]
+    if servers and (path := hostconfig.netrc_with_default()):
+        raise BadInput(
+            f"this project's pyproject.toml sets {servers[0]}, which would be sent the default login of {path}",
+            f"name that login's `machine` in {path}, or choose the server in IMGBUILD_{servers[0].upper()}",
+        )
 
 
 def _ca_bundle(settings: Settings) -> Path | None:

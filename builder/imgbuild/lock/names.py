@@ -7,9 +7,12 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from imgbuild.cell import Cell
+from imgbuild.compat.frameworks import frameworks
 from imgbuild.lock.model import Package
 
-COMPANIONS = ("torchvision", "torchaudio")
+COMPANIONS = tuple(name for spec in frameworks().values() for name in spec.companions)
+# The packages that are built for one another: each framework that has companions, and those.
+FAMILY = (*(spec.name for spec in frameworks().values() if spec.companions), *COMPANIONS)
 # What torch's headers and CMake files expect of a toolkit, whether or not its wheel depends on them.
 LIBRARIES = (
     "cuda-runtime", "cuda-nvrtc", "cublas", "cufft", "curand", "cusolver", "cusparse", "nvjitlink", "nvtx",
@@ -31,7 +34,8 @@ def distribution(package: Package) -> str | None:
     is_python = package.layer == "framework" and re.search(r"py[h\d_]", package.build)
     if package.layer == "nvcc" or not (package.source == "pypi" or is_python):
         return None
-    return "torch" if package.name == "pytorch" else canonicalize_name(package.name)
+    named = (spec.name for spec in frameworks().values() if package.name in spec.conda_names[:1])
+    return next(named, canonicalize_name(package.name))
 
 
 def python_versions(packages: Iterable[Package]) -> dict[str, str]:
@@ -39,7 +43,7 @@ def python_versions(packages: Iterable[Package]) -> dict[str, str]:
 
 
 def is_replaced(cell: Cell, name: str) -> bool:
-    """By `build_from`. Published torchvision and torchaudio do not fit a torch that was built here."""
+    """Whether `build_from` takes its place. Published companions do not fit a framework that was built here."""
     own = {source.name for source in cell.extras.build_from}
-    with_torch = set(COMPANIONS) if "torch" in own else set()
-    return re.sub(r"-cu\d+$", "", name) in own | with_torch
+    companions = {name for spec in frameworks().values() if spec.name in own for name in spec.companions}
+    return re.sub(r"-cu\d+$", "", name) in own | companions

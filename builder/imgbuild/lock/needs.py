@@ -10,13 +10,14 @@ from imgbuild.errors import BadInput
 from imgbuild.extensions.fetch import SourcePin, fetch
 from imgbuild.extensions.metadata import declared
 from imgbuild.lock.inputs import compiled, extension_inputs, is_local
-from imgbuild.lock.mirrors import with_mirrors
 from imgbuild.lock.model import Lock
 from imgbuild.settings import Settings
 
 
 @dataclass(frozen=True)
 class Needs:
+    """An extension's pin, and its requirements for compiling and for running."""
+
     extension: Extension
     pin: SourcePin
     distribution: str
@@ -26,7 +27,6 @@ class Needs:
 
 def read_needs(cell: Cell, settings: Settings, earlier: Lock | None) -> list[Needs]:
     extensions = compiled(cell)
-    settings = with_mirrors(settings)
     fetched = [fetch(extension, settings, _kept_pin(extension, earlier), cell.python) for extension in extensions]
     found = list(map(declared, fetched, extensions))
     names = [canonicalize_name(said.name or extension.name) for said, extension in zip(found, extensions, strict=True)]
@@ -52,9 +52,8 @@ def _kept_pin(extension: Extension, earlier: Lock | None) -> SourcePin | None:
 
 
 def _from_an_index(cell: Cell, extension: Extension, texts: tuple[str, ...], own: set[str]) -> tuple[str, ...]:
-    """Without those that name a URL, which are fine where the cell makes that package or does not need it."""
-    platform = {"sys_platform": "linux", "platform_system": "Linux", "platform_machine": "x86_64"}
-    platform |= {"os_name": "posix", "python_version": cell.python, "python_full_version": f"{cell.python}.0"}
+    """The requirements that name no URL. One that does is fine if the cell makes that package or needs none."""
+    platform = cell.platform.marker_environment(cell.python)
     for wanted in map(Requirement, texts):
         applies = not wanted.marker or wanted.marker.evaluate(platform)
         if wanted.url and applies and canonicalize_name(wanted.name) not in own:

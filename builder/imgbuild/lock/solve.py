@@ -1,18 +1,18 @@
 """Makes a cell's lock, keeping all that it can of an earlier one."""
 
-from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from imgbuild.cell import Cell
 from imgbuild.compat.sources import sources
 from imgbuild.errors import BadInput, ImgbuildError
-from imgbuild.extensions.fetched import Fetched
 from imgbuild.lock.additions import Additions, Solution
+from imgbuild.lock.archives import Archives
 from imgbuild.lock.core import CoreSolver
 from imgbuild.lock.inputs import inputs, same_core
-from imgbuild.lock.mirrors import find_mirrors
-from imgbuild.lock.model import CORE_LAYERS, LAYERS, Lock, Package
+from imgbuild.lock.mirrors import find_mirrors, with_mirrors
+from imgbuild.lock.model import CORE_LAYERS, LAYERS, Lock
 from imgbuild.lock.needs import read_needs
+from imgbuild.lock.store import ArchiveReader, Notify
 from imgbuild.lock.wheels import WheelResolver
 from imgbuild.settings import Settings
 
@@ -23,21 +23,23 @@ def solve(
     earlier: Lock | None = None,
     *,
     upgrade: bool = False,
-    notify: Callable[[str], None] = lambda _: None,
-    read_archive: Callable[[Cell, Sequence[Package], Fetched], str] | None = None,
+    notify: Notify = lambda _: None,
+    read_archive: ArchiveReader | None = None,
 ) -> Lock:
     for notice in settings.notices:
         notify(notice)
     try:
-        return _solve(cell, settings, None if upgrade else earlier, upgrade)
+        return _solve(cell, with_mirrors(settings), None if upgrade else earlier, upgrade, read_archive)
     except ImgbuildError as error:
         place = f"{cell.origin}: " if cell.origin else ""
         raise type(error)(f"{place}cannot lock {cell.id}: {error.message}", *error.hints) from None
 
 
-def _solve(cell: Cell, settings: Settings, earlier: Lock | None, upgrade: bool) -> Lock:
+def _solve(cell: Cell, settings: Settings, earlier: Lock | None, upgrade: bool, reader: ArchiveReader | None) -> Lock:
     found = sources(cell)
-    resolver = WheelResolver(cell.python, found.glibc, find_mirrors(settings), upgrade)
+    resolver = WheelResolver(
+        cell.python, found.glibc, find_mirrors(settings), Archives(cell, settings, reader), upgrade
+    )
     solver = CoreSolver(cell, found, resolver, earlier.packages if earlier else ())
     needs = read_needs(cell, settings, earlier)
     kept = earlier.packages if earlier and same_core(earlier, cell) else ()
@@ -48,7 +50,7 @@ def _solve(cell: Cell, settings: Settings, earlier: Lock | None, upgrade: bool) 
 
 
 def _best(additions: Additions) -> Solution:
-    """The core moves only where it has to, since its layers are large and shared."""
+    """Solves the additions. The core moves only where it has to, since its layers are large and shared."""
     try:
         held = additions.solve()
     except BadInput:

@@ -63,7 +63,7 @@ def _worth(stored: Stored) -> tuple[bool, bool]:
 def lock_for(
     selection: Selection, cell: Cell, notify: Notify, *, write: bool = True, read_archive: ArchiveReader | None = None
 ) -> Lock:
-    """For every command but `lock`: makes what is missing or stale, and never overwrites a shipped lock."""
+    """The cell's lock, made if it is missing or stale. Unlike `update`, it never overwrites a shipped lock."""
     stored = inspect(selection, cell)
     if stored.lock and selection.settings.ci:
         stored.verified()
@@ -86,7 +86,7 @@ def update(
     notify: Notify = lambda _: None,
     read_archive: ArchiveReader | None = None,
 ) -> tuple[Path, bool]:
-    """For `lock`. Returns the lock's place, and whether it was written."""
+    """Does the work of `imgbuild lock`. Returns the lock's place, and whether it was written."""
     path = _home(selection, cell)
     try:
         stored = inspect(selection, cell)
@@ -117,7 +117,7 @@ def _solve(
 
 
 def _nearest_shipped(cell: Cell) -> Lock | None:
-    """Starting from a shipped lock keeps its tested versions, and lets the two images share their layers."""
+    """The shipped lock to start from, which keeps its tested versions and lets the two images share layers."""
     wanted = core_inputs(cell)
     locks = (loads(path.read_bytes(), path) for path in sorted((shipped() / "locks").glob("*.json")))
     near = [lock for lock in locks if all(lock.inputs[key] == wanted[key] for key in ("cuda", "framework", "python"))]

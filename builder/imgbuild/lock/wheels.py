@@ -1,34 +1,44 @@
 """Resolves Python requirements for a cell's platform, through uv."""
 
+import hashlib
+import json
 import os
 import re
 import subprocess
-import sys
 import tempfile
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
+from urllib.request import url2pathname
 
 from packaging.tags import Tag, compatible_tags, cpython_tags
 from packaging.utils import parse_wheel_filename
 from uv import find_uv_bin
 
 from imgbuild.decoding import parse_toml
-from imgbuild.errors import BadInput, ImgbuildError, Unavailable
+from imgbuild.errors import BadInput, Failed, ImgbuildError, Unavailable
+from imgbuild.extensions.pypi import page_url
 from imgbuild.files import cache_dir
-from imgbuild.lock import hostconfig, web
+from imgbuild.lock import hostconfig
+from imgbuild.lock.archives import Archives
+from imgbuild.lock.guard import inert_python
 from imgbuild.lock.mirrors import Mirrors
 from imgbuild.lock.model import Package
+from imgbuild.lock.names import FAMILY
+from imgbuild.network import LOGIN_CURE
+from imgbuild.project.tree import sha256
 from imgbuild.redaction import redact
 
 _NETWORK = re.compile(
     r"Failed to (fetch|read `--find-links`)|error sending request|Request failed after|network timeout"
 )
 _LOGIN = re.compile(r"401 Unauthorized|403 Forbidden")
+_UNREAD = re.compile(r"Failed to (?:download and )?build `([\w.-]+)==([^`\s]+)`")
+_ABSENT = re.compile(r"there (?:are|is) no versions? of ([\w.-]+)")
 _CURE = "check the network, or name a mirror in IMGBUILD_PYPI_INDEX or IMGBUILD_TORCH_INDEX"
 # The manylinux levels that uv can be asked for.
 _UV_GLIBCS = (17, 28, *range(31, 41))
@@ -36,10 +46,14 @@ _UV_GLIBCS = (17, 28, *range(31, 41))
 
 @dataclass(frozen=True)
 class WheelResolver:
+    """Chooses the wheels, and where there is none the source archives, that satisfy requirements."""
+
     python: str
     glibc: str
     mirrors: Mirrors
+    archives: Archives
     upgrade: bool = False
+    core: Sequence[Package] = ()  # where an archive's code may run; empty while the core itself is solved
 
     def resolve(
         self,
@@ -50,7 +64,7 @@ class WheelResolver:
         excluded: Iterable[str] = (),
         given: Mapping[str, str] | None = None,
     ) -> dict[str, Package]:
-        """By name, with no layer yet. A preferred file is kept wherever it still fits.
+        """The packages by name, with no layer yet. A preferred file is kept wherever it still fits.
 
         Neither the `excluded` nor the `given` come from an index, but a `given` version has to fit.
         """
@@ -58,40 +72,50 @@ class WheelResolver:
         if not wanted:
             return {}
         earlier = {package.name: package for package in preferred if package.source == "pypi"}
+        pages = self._torch_pages(wanted)
         with tempfile.TemporaryDirectory(prefix="imgbuild-") as name:
             folder = Path(name)
             files = {
-                "requirements.txt": [
-                    *wanted,
-                    *(f"--find-links {page}" for page in self._torch_pages(wanted)),
-                ],
+                "requirements.txt": [*wanted, *(f"--find-links {page}" for page in pages.values())],
                 "constraints.txt": [*constraints, *(_stand_in(folder, *pair) for pair in given.items())],
                 "excludes.txt": [*excluded],
                 "pylock.toml": [_preferences({name: package.version for name, package in earlier.items()})],
             }
             for file, lines in files.items():
                 (folder / file).write_text("".join(f"{line}\n" for line in lines), "utf-8")
-            self._compile(folder)
+            while (done := self._compile(folder)).returncode:
+                self._recover(done.stderr, pages)
             rows = parse_toml((folder / "pylock.toml").read_text("utf-8")).get("packages", [])
         return {row["name"]: self._package(row, earlier.get(row["name"])) for row in rows if row["name"] not in given}
 
-    def _compile(self, folder: Path) -> None:
-        command = [
-            find_uv_bin(),
-            "pip",
-            "compile",
-            "requirements.txt",
-            "--quiet",
-            "--no-config",
-            "--color=never",
-        ]
+    def _recover(self, stderr: str, pages: Mapping[str, str]) -> None:
+        """Reads the archive at which uv stopped, or raises whatever else stopped it."""
+        unread = _UNREAD.search(stderr)
+        if unread and (unread[1], unread[2]) not in self.archives.known and not _NETWORK.search(stderr):
+            return self.archives.read(unread[1], unread[2], self.core)
+        # uv takes a login page for a page that lists no files.
+        for name in _ABSENT.findall(stderr)[:1]:
+            if not (url := pages.get(name) or page_url(name, self.archives.settings)).startswith("file:"):
+                with self.mirrors.downloader(_CURE).get(url, "text/html", allowed=range(400, 600)):
+                    pass
+        raise _explained(stderr)
+
+    def _compile(self, folder: Path) -> subprocess.CompletedProcess[str]:
+        (folder / "uv.toml").write_text(_dependency_metadata(self.archives.known), "utf-8")
+        python = inert_python(self.python)
+        command = [find_uv_bin(), "pip", "compile", "requirements.txt", "--quiet", "--color=never"]
         command += ["--constraints=constraints.txt", "--excludes=excludes.txt", "--output-file=pylock.toml"]
-        command += [f"--python={sys.executable}", f"--python-version={self.python}", "--no-python-downloads"]
-        command += [f"--python-platform=x86_64-manylinux_2_{self._glibc_minor}"]
+        # Without isolation uv fetches no build requirement, and makes no environment with another Python in it.
+        command += [f"--python={python}", "--no-build-isolation", "--no-python-downloads", "--config-file=uv.toml"]
+        command += [
+            f"--python-version={self.python}",
+            f"--python-platform={self._machine}-manylinux_2_{self._glibc_minor}",
+        ]
         command += ["--refresh"] if self.upgrade else []
         # In the environment, a password in a URL does not show in the list of processes.
         variables = {name: value for name, value in os.environ.items() if not name.startswith("UV_")}
         given = {
+            "PATH": str(python.parent),
             "UV_CACHE_DIR": str(cache_dir() / "uv"),
             "UV_HTTP_TIMEOUT": str(self.mirrors.timeout),
             "UV_DEFAULT_INDEX": self.mirrors.pypi_index,
@@ -100,14 +124,18 @@ class WheelResolver:
             "SSL_CERT_FILE": self.mirrors.ca_bundle and str(self.mirrors.ca_bundle),
         }
         variables |= {name: value for name, value in given.items() if value}
-        done = subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True, check=False)
-        if done.returncode:
-            raise _explained(done.stderr)
+        return subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True, check=False)
 
-    def _torch_pages(self, requirements: list[str]) -> list[str]:
-        """Only the +cu builds come from PyTorch's index: its copies of other packages are old."""
-        found = re.findall(r"^(torch[a-z]*)==\S*\+(cu\d+)$", "\n".join(requirements), re.MULTILINE)
-        return [f"{self.mirrors.torch_index}/{variant}/{name}/" for name, variant in sorted(set(found))]
+    def _torch_pages(self, requirements: list[str]) -> dict[str, str]:
+        """The pages of the +cu builds on PyTorch's index, by name. Its copies of other packages are old."""
+        found = re.findall(r"^([\w-]+)==\S*\+(cu\d+)$", "\n".join(requirements), re.MULTILINE)
+        return {
+            name: f"{self.mirrors.torch_index}/{variant}/{name}/" for name, variant in sorted(found) if name in FAMILY
+        }
+
+    @property
+    def _machine(self) -> str:
+        return self.archives.cell.platform.machine
 
     @property
     def _glibc_minor(self) -> int:
@@ -115,8 +143,9 @@ class WheelResolver:
 
     @cached_property
     def _ranks(self) -> dict[Tag, int]:
-        platforms = [f"manylinux_2_{minor}_x86_64" for minor in range(self._glibc_minor, 4, -1)]
-        platforms += ["manylinux2014_x86_64", "manylinux2010_x86_64", "manylinux1_x86_64", "linux_x86_64"]
+        systems = [f"manylinux_2_{minor}" for minor in range(self._glibc_minor, 4, -1)]
+        systems += ["manylinux2014", "manylinux2010", "manylinux1", "linux"]
+        platforms = [f"{system}_{self._machine}" for system in systems]
         version = tuple(int(part) for part in self.python.split(".")[:2])
         name = f"cp{version[0]}{version[1]}"
         abi = f"{name}m" if version < (3, 8) else name
@@ -141,20 +170,26 @@ class WheelResolver:
         return Package("", "pypi", row["name"], row["version"], kind, self._sha256(files[0]), name)
 
     def _sha256(self, file: dict[str, Any]) -> str:
-        """PyTorch's index lists some files without a hash, and some mirrors list only MD5."""
+        """The listed hash, else the content's. PyTorch's index lists some files with none, and some mirrors MD5."""
         if listed := file.get("hashes", {}).get("sha256"):
             return str(listed).lower()
-        return web.sha256(file.get("url") or Path(file["path"]).as_uri(), self.mirrors, _CURE)
+        if (url := file.get("url") or Path(file["path"]).as_uri()).startswith("file:"):
+            return sha256(Path(url2pathname(urlsplit(url).path)))
+        digest = hashlib.sha256()
+        with self.mirrors.downloader(_CURE).get(url) as response:
+            for block in response.iter_content(1 << 20):
+                digest.update(block)
+        return digest.hexdigest()
 
 
 def _explained(stderr: str) -> ImgbuildError:
     lines = [line.strip() for line in redact(stderr).splitlines() if line.strip()]
     lines = lines if len(lines) <= 25 else [*lines[:5], "...", *lines[-19:]]
-    if "build backend" in stderr or "Failed to build" in stderr:
-        cure = "if its setup.py needs torch or CUDA, list it under `extensions:`"
-        return BadInput("a package has no wheel for this cell, and its source archive does not build", *lines, cure)
+    if "Python interpreter" in stderr:
+        cure = "install another release of uv, and see that the cache's file system lets programs run"
+        return Failed("uv cannot use the Python that keeps it from running code on this host", *lines, cure)
     if _LOGIN.search(stderr):
-        return Unavailable("a package index refuses to answer", *lines, web.LOGIN_CURE)
+        return Unavailable("a package index refuses to answer", *lines, LOGIN_CURE)
     if _NETWORK.search(stderr):
         return Unavailable("cannot reach a package index", *lines, _CURE)
     if "not found in the package registry" in stderr and _has_extra_indexes():
@@ -168,7 +203,7 @@ def _has_extra_indexes() -> bool:
 
 
 def _stand_in(folder: Path, name: str, version: str) -> str:
-    """A constraint to an empty wheel. The index's own would be another build, with other needs."""
+    """Writes a constraint to an empty wheel. The index's own would be another build, with other needs."""
     path = folder / f"{name}-{version}-py3-none-any.whl"
     files = {
         "METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n",
@@ -185,7 +220,16 @@ def _file_name(file: dict[str, Any]) -> str:
     return str(file.get("name") or unquote(urlsplit(file.get("url") or file["path"]).path.rpartition("/")[2]))
 
 
+def _dependency_metadata(known: Mapping[tuple[str, str], list[str]]) -> str:
+    """The settings by which uv takes these requirements in place of building each archive."""
+    return "".join(
+        f'[[dependency-metadata]]\nname = "{name}"\nversion = "{version}"\n'
+        f"requires-dist = {json.dumps(requires, ensure_ascii=False)}\n"
+        for (name, version), requires in known.items()
+    )
+
+
 def _preferences(versions: Mapping[str, str]) -> str:
-    """uv keeps the versions that it finds in its output file."""
+    """An output file with these versions, which uv keeps where it can."""
     rows = "".join(f'\n[[packages]]\nname = "{name}"\nversion = "{version}"\n' for name, version in versions.items())
     return f'lock-version = "1.0"\ncreated-by = "imgbuild"\n{rows or "packages = []"}\n'

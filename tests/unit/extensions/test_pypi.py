@@ -10,11 +10,11 @@ from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler
 
 import pytest
+import requests
 
 from imgbuild import files
 from imgbuild.cell import Extension
 from imgbuild.errors import BadInput, Failed, Unavailable
-from imgbuild.extensions import pypi
 from imgbuild.extensions.fetch import SourcePin, fetch
 from imgbuild.extensions.metadata import declared
 from imgbuild.settings import Settings
@@ -173,7 +173,7 @@ def test_unpacks_a_zip_with_no_top_folder(index):
         tar({"top/setup.py": "", "top/up": link("..")}),
         tar({"top/out": link("../.."), "top/out/escaped": "x"}),
         tar({"top/setup.py": "x" * 9000})[:60],
-        b"<html>sign in</html>",
+        b"<html>moved</html>",
     ],
     ids=["parent", "link", "through a link", "cut short", "not an archive"],
 )
@@ -202,9 +202,21 @@ def test_credentials_are_used_and_never_shown(index):
     index.url = plain.replace("//", "//me:s3%40cret@")
     assert index.fetch().pin == pin
     index.url = plain.replace("//", "//me:hunter2@")
-    with pytest.raises(BadInput, match="401") as raised:
+    with pytest.raises(Unavailable, match="401") as raised:
         index.fetch()
     assert "hunter2" not in str(raised.value)
+
+
+def test_a_login_page_is_called_one(index):
+    index.links = ['<form action="/session"><input type="password"></form><a href="/help">Help</a>']
+    with pytest.raises(Unavailable, match="answered with a login page"):
+        index.fetch()
+
+
+def test_a_page_of_files_may_speak_of_logging_in(index):
+    index.add("2.0", attributes='data-yanked="cannot log in"')
+    pin = index.add("1.0")
+    assert index.fetch().pin == pin
 
 
 def test_a_failing_index_is_unavailable(index):
@@ -230,7 +242,7 @@ def test_the_ca_bundle_setting_wins_over_the_environment(serve, tmp_path, monkey
     subprocess.run([*request.split(), *names], check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(certificate, key)
-    monkeypatch.setenv("REQUESTS_CA_BUNDLE", pypi.requests.utils.DEFAULT_CA_BUNDLE_PATH)
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", requests.utils.DEFAULT_CA_BUNDLE_PATH)
     index = Index()
     pin, index.url = index.add("1.0"), f"https://{serve(index.handler(), tls)}/simple"
     with pytest.raises(Unavailable, match="certificate"):

@@ -120,16 +120,6 @@ def test_a_companion_pin_does_not_give_way(project):
     assert "the cell holds numpy<2" in refusal(project)
 
 
-def test_an_archive_that_cannot_be_read_without_torch_is_not_a_network_fault(project, add, indexes):
-    backend = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
-    files = {"PKG-INFO": "", "pyproject.toml": backend, "backend.py": "import torch\n"}
-    indexes.sdist("scatter", "1.0", files=files)
-    add(packages=["scatter"])
-    message = refusal(project)
-    assert "No module named 'torch'" in message
-    assert "list it under `extensions:`" in message
-
-
 def test_features_are_of_the_cells_cuda(project, base, add):
     add(features=["cuda-libs", "gl"])
     assert difference(project.lock(), base) == {

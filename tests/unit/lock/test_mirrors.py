@@ -4,7 +4,8 @@ import pytest
 from projects import Project
 
 from imgbuild.lock import hostconfig
-from imgbuild.lock.mirrors import find_mirrors, proxies
+from imgbuild.lock.mirrors import find_mirrors
+from imgbuild.network import proxies
 from imgbuild.settings import load_settings
 
 A, B = "https://a.example.org", "https://b.example.org"

@@ -1,9 +1,13 @@
+import os
 import socket
 import ssl
 import subprocess
 import time
 
 import pytest
+
+from imgbuild.lock.store import update
+from imgbuild.matrix.select import select
 
 PASSWORD = "hunter2"
 CONDA, PYPI, TORCH = "IMGBUILD_CONDA_CHANNEL", "IMGBUILD_PYPI_INDEX", "IMGBUILD_TORCH_INDEX"
@@ -45,6 +49,41 @@ def test_a_refused_login(project, serve, variable):
     assert "put the login in the mirror's URL" in unavailable(project)
 
 
+@pytest.mark.parametrize(("variable", "path"), [(CONDA, "/conda"), (PYPI, "/simple"), (TORCH, "/whl")])
+def test_a_login_page_is_called_one(project, indexes, variable, path):
+    indexes.ask_for_login(path)
+    message = unavailable(project)
+    assert f"{indexes.env[variable]}/" in message
+    assert "answered with a login page" in message
+
+
+def test_a_projects_index_is_announced_and_gets_no_login_of_the_users(project, add, serve, indexes, monkeypatch):
+    mine, seen, answer = serve(password=PASSWORD), [], indexes.answer
+    monkeypatch.setattr(indexes, "answer", lambda path, login: seen.append(login) or answer(path, login))
+    monkeypatch.delenv(PYPI)
+    project.setenv(PIP_INDEX_URL=mine.env[PYPI], **{name: mine.env[name] for name in (CONDA, TORCH)})
+    project.write("pyproject.toml", f"[tool.imgbuild]\npypi_index = '{indexes.env[PYPI]}'")
+    indexes.sdist("old", "1.0", files={"PKG-INFO": "", "old.egg-info/PKG-INFO": "Name: old"})
+    add(packages=["old"])
+    selection, said = select(), []
+    update(selection, selection.only(), upgrade=True, notify=said.append)
+    assert [indexes.env[PYPI] in notice for notice in said] == [True]
+    assert set(seen) == {None}
+
+
+def test_a_projects_index_is_refused_while_netrc_has_a_login_for_every_server(project, add, indexes, monkeypatch):
+    monkeypatch.delenv(PYPI)
+    project.write("pyproject.toml", f"[tool.imgbuild]\npypi_index = '{indexes.env[PYPI]}'")
+    project.setenv(NETRC=project.write("netrc", f"default\n login me password {PASSWORD}\n"))
+    add(packages=["sympy"])
+    indexes.requests.clear()
+    result = project.run("lock")
+    assert (result.code, indexes.requests) == (2, [])
+    assert "would be sent the default login" in result.err
+    project.write("netrc", f"machine example.org login me password {PASSWORD}\n")
+    assert project.run("lock").code == 0
+
+
 def test_an_address_that_is_no_conda_channel(project, serve):
     project.setenv(**{CONDA: serve(password=PASSWORD).url + "/elsewhere"})
     assert CONDA in unavailable(project)
@@ -66,6 +105,8 @@ def test_a_private_authority_serves_every_client(project, serve, base):
 
     project.setenv(IMGBUILD_CA_BUNDLE=ca, IMGBUILD_STALL_SECONDS=60)
     assert project.lock("--upgrade") == base
+    # The registry's client and child processes do not come to trust it.
+    assert os.environ["SSL_CERT_FILE"] == subprocess.getoutput("printenv SSL_CERT_FILE") == ""
 
 
 def test_a_ca_bundle_with_no_certificate(project):

@@ -32,6 +32,7 @@ class Indexes:
         self.hashes = True  # whether the pages give each file's sha256
         self.pypi_upstream = None  # an index to redirect to, for the projects that this one lacks
         self.requests = []
+        self.requires_python = {}  # what the pages say of a file, by its name
         self._login = password and f"user:{password}"
         self._files, self._pages, self._faults = {}, {}, {}
         self._records = {"linux-64": {}, "noarch": {}}
@@ -119,7 +120,8 @@ class Indexes:
 
     def _link(self, file):
         fragment = f"#sha256={self.sha256(file)}" if self.hashes else ""
-        return f'<a href="/files/{quote(file)}{fragment}">{file}</a>'
+        python = f' data-requires-python="{self.requires_python[file]}"' if file in self.requires_python else ""
+        return f'<a href="/files/{quote(file)}{fragment}"{python}>{file}</a>'
 
     def _content(self, path):
         if path in self._pages:

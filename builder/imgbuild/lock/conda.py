@@ -29,6 +29,7 @@ class Conda:
 
     def __init__(self, mirrors: Mirrors, preferred: Iterable[Package] = (), platform: Platform = AMD64) -> None:
         self.platform = platform
+        self._subdirs = [rattler.Subdir(name) for name in (platform.conda, "noarch")]
         self._channel = mirrors.conda_channel
         self._preferred = {package.file: package for package in preferred if package.source == "conda"}
         # rattler's limit is on a whole request, and a channel's index is some 50 MB. So it would be slow
@@ -51,7 +52,7 @@ class Conda:
             [self._channel],
             [rattler.MatchSpec(spec) for spec in specs],
             gateway=self._gateway,
-            platforms=[self.platform.conda, "noarch"],
+            platforms=self._subdirs,
             locked_packages=[*{name_of(r): r for r in earlier if _file(r) in self._preferred}.values()],
             virtual_packages=virtual,
             constraints=[rattler.MatchSpec(spec) for spec in constraints],
@@ -74,7 +75,7 @@ class Conda:
         if not specs:
             return []
         wanted = [rattler.MatchSpec(spec) for spec in specs]
-        query = self._gateway.query([self._channel], [self.platform.conda, "noarch"], wanted, recursive=False)
+        query = self._gateway.query([self._channel], self._subdirs, wanted, recursive=False)
         return [record for subdir in self._wait(query) for record in subdir]
 
     def _wait(self, work: Coroutine[Any, Any, _Result]) -> _Result:

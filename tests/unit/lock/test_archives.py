@@ -105,9 +105,9 @@ def test_the_rest_is_read_in_the_cell_once(add, base, opaque):
     assert [call[0] for call in calls] == ["3.12", "3.11"]
 
 
-def test_an_archive_may_need_the_cells_python_and_not_the_hosts(add, opaque):
+def test_an_archive_may_need_the_cells_python_and_not_the_hosts(add, indexes, opaque):
     static = '[project]\nname = "old"\nrequires-python = "==3.12.*"\ndynamic = ["version", "dependencies"]\n'
-    opaque({"pyproject.toml": static, "old.egg-info/PKG-INFO": OLD})
+    indexes.requires_python[opaque({"pyproject.toml": static, "old.egg-info/PKG-INFO": OLD})] = "==3.12.*"
     add(packages=["old"])
     assert added() == {"old": "2.0"}
 

@@ -10,7 +10,7 @@ from imgbuild.extensions.fetched import Fetched, SourcePin
 from imgbuild.redaction import public_url
 from imgbuild.settings import Settings
 
-__all__ = ["Fetched", "SourcePin", "content_pin", "fetch", "project_folder", "public_location"]
+__all__ = ["Fetched", "SourcePin", "fetch", "project_folder", "public_location"]
 
 
 def fetch(
@@ -22,7 +22,7 @@ def fetch(
     elif extension.kind == "git":
         fetched = git.fetch(extension, settings, locked)
     else:
-        fetched = _read_local(extension)
+        fetched = folder.read(extension, locked) if extension.kind == "path" else wheel.read(extension)
     if locked and locked.pin != fetched.pin.pin:
         raise Failed(
             f"extension {extension.name}: {public_location(extension)} has changed since it was locked",
@@ -33,11 +33,6 @@ def fetch(
     return fetched
 
 
-def content_pin(extension: Extension) -> str:
-    """The pin of a local folder or wheel as it is now."""
-    return _read_local(extension).pin.pin
-
-
 def public_location(extension: Extension) -> str:
     """The location without credentials, fit for a lock or a message."""
     return public_url(extension.location) if extension.kind in ("git", "pypi") else extension.location
@@ -45,12 +40,6 @@ def public_location(extension: Extension) -> str:
 
 def project_folder(fetched: Fetched, extension: Extension) -> Path:
     return fetched.root / posixpath.normpath(extension.subdirectory or ".")
-
-
-def _read_local(extension: Extension) -> Fetched:
-    if extension.kind not in ("path", "wheel"):
-        raise ValueError(f"a {extension.kind} extension is not local")
-    return folder.read(extension) if extension.kind == "path" else wheel.read(extension)
 
 
 def _require_project(extension: Extension, fetched: Fetched) -> None:

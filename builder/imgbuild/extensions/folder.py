@@ -2,81 +2,57 @@
 
 import hashlib
 import os
-import posixpath
-import re
 import stat
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from imgbuild import files
 from imgbuild.cell import Extension
 from imgbuild.errors import BadInput
 from imgbuild.extensions.fetched import Fetched, SourcePin
-from imgbuild.project.dockerignore import DockerIgnore
-from imgbuild.project.tree import list_files, read_text, sha256
+from imgbuild.files import unreadable
+from imgbuild.project.tree import LARGE, debris, list_files, sha256, size, source_files
 
-_DEBRIS_FOLDER = re.compile(
-    r"\.(git|hg|svn|bzr|jj|eggs|tox|nox|hypothesis|ipynb_checkpoints|(mypy|ruff|pytest)_cache)"
-    r"|__pycache__|CMakeFiles|.*\.egg-info"
-)
-# A lib*.so with no Python tag may be a vendored library that the extension links, so it stays.
-_DEBRIS_FILE = re.compile(
-    r"\.git|\.DS_Store|\.ninja_(log|deps)|CMakeCache\.txt|.*\.(o|o\.d|pyc|pyo|pyd|whl)"
-    r"|.*\.(cpython-[\w-]+|abi3)\.so|(?!lib).*\.so"
-)
-_BUILD_OUTPUT = ("build", "dist", "_skbuild", "wheelhouse")
-_LOCK_START = re.compile(r'\s*\{\s*"version":\s*\d+,\s*"inputs":')
+_LISTED = 1000  # the most files that a lock lists for a folder; the pin covers all
+_MANY = 20_000
+
+Fingerprints = Mapping[str, str]  # by file name
 
 
-def read(extension: Extension) -> Fetched:
+def read(extension: Extension, locked: SourcePin | None = None) -> Fetched:
+    """The folder's sources as they are now, under the locked pin if that still stands for them."""
+    root, sources = Path(extension.location), _sources(extension)
+    pin = _pin(sources)
+    if locked and locked.pin != pin and locked.pin in _format_1_pins(extension, sources):
+        pin = locked.pin
+    return Fetched(SourcePin(pin), root, tuple(sources), tuple(_too_large(root, sources)))
+
+
+def listing(extension: Extension) -> dict[str, str]:
+    """A short hash for each source, from which a stale lock can tell the file that changed."""
+    hashes = _short(_sources(extension))
+    return {name: hashes[name] for name in sorted(hashes, key=lambda name: name.count("/"))[:_LISTED]}
+
+
+def changed_files(extension: Extension, pin: str, listed: Mapping[str, str] | None) -> list[str] | None:
+    """None if the pin still holds, else the changed files that `listed` can tell. Format 1 lists none."""
+    sources = _sources(extension)
+    if pin == _pin(sources) or (listed is None and pin in _format_1_pins(extension, sources)):
+        return None
+    if not listed:
+        return []
+    hashes = _short(sources)
+    known = listed.keys() | hashes.keys() if len(listed) < _LISTED else listed.keys()
+    return sorted(name for name in known if hashes.get(name) != listed.get(name))
+
+
+def _sources(extension: Extension) -> dict[str, str]:
     root = Path(extension.location)
     if not os.path.isdir(root):
         problem = "is not a folder" if os.path.exists(root) else "does not exist"
         raise BadInput(f"extension {extension.name}: {root} {problem}")
-    names = source_files(root, extension.subdirectory)
-    digest = hashlib.sha256()
-    for name in names:
-        digest.update(os.fsencode(f"{name}\0{_fingerprint(root / name)}\0"))
-    return Fetched(SourcePin(digest.hexdigest()), root, names)
-
-
-def source_files(root: Path, subdirectory: str | None = None) -> tuple[str, ...]:
-    ignore_file = root / ".dockerignore"
-    # That of a fetched project was written for its own Dockerfile, not for imgbuild.
-    applies = os.path.isfile(ignore_file) and not root.is_relative_to(files.cache_dir())
-    ignore = DockerIgnore.parse(read_text(ignore_file) if applies else "")
-    tops = ("", posixpath.normpath(subdirectory or "."))
-    ours = (files.data_dir(), files.cache_dir())
-
-    def skip(name: str, is_dir: bool) -> bool:
-        parent, base = posixpath.split(name)
-        if ignore.ignores(name, is_dir):
-            return True
-        if not is_dir:
-            return bool(_DEBRIS_FILE.fullmatch(base)) or _is_imgbuilds(root, name)
-        output = parent in tops and base in _BUILD_OUTPUT
-        path = root / name
-        return output or bool(_DEBRIS_FOLDER.fullmatch(base)) or path in ours or _is_environment(path)
-
-    return list_files(root, skip)
-
-
-def _is_environment(folder: Path) -> bool:
-    return any(os.path.exists(folder / mark) for mark in ("pyvenv.cfg", "conda-meta"))
-
-
-def _is_imgbuilds(root: Path, name: str) -> bool:
-    """The matrix and its locks. If they counted, writing a lock would make that lock stale."""
-    if name == "matrix.yaml":
-        return True
-    if not name.endswith((".yaml", ".yml", ".json", ".partial")) or not os.path.isfile(root / name):
-        return False
-    path = root / name
-    if path.suffix in (".yaml", ".yml"):
-        return path.stem == "matrix" and bool(re.search(r"^cells:", read_text(path), re.M))
-    if path.parent.name != "locks":
-        return False
-    beside_matrix = os.path.isfile(path.parent.parent / "matrix.yaml")
-    return beside_matrix or path.suffix == ".partial" or bool(_LOCK_START.match(read_text(path)))
+    commands = " ".join([extension.before or "", extension.subdirectory or "", *dict(extension.env).values()])
+    return {name: _fingerprint(root / name) for name in source_files(root, extension.subdirectory, commands)}
 
 
 def _fingerprint(path: Path) -> str:
@@ -86,4 +62,49 @@ def _fingerprint(path: Path) -> str:
             return f"link {os.readlink(path)}"
         return f"{'program' if mode & stat.S_IXUSR else 'file'} {sha256(path)}"
     except OSError as error:
-        raise files.unreadable(path, error) from error
+        raise unreadable(path, error) from error
+
+
+def _pin(files: Fingerprints) -> str:
+    return hashlib.sha256(os.fsencode("".join(f"{name}\0{files[name]}\0" for name in sorted(files)))).hexdigest()
+
+
+def _short(files: Fingerprints) -> dict[str, str]:
+    return {
+        os.fsencode(name).decode(errors="backslashreplace"): hashlib.sha256(os.fsencode(fingerprint)).hexdigest()[:12]
+        for name, fingerprint in files.items()
+    }
+
+
+def _format_1_pins(extension: Extension, sources: Fingerprints) -> Iterator[str]:
+    """The pins that a lock of format 1 may have for these sources.
+
+    It also counted the data and logs of its day. Those are taken to be the oldest, up to one of the longest pauses.
+    """
+    root, counted = Path(extension.location), dict(sources)
+    try:
+        others = set(list_files(root, debris(root, extension.subdirectory))) - sources.keys()
+        ages = sorted(((root / name).lstat().st_mtime_ns, name) for name in others)
+        pauses = sorted(range(1, len(ages)), key=lambda at: ages[at - 1][0] - ages[at][0])
+        cuts = {*pauses[:30], len(ages)}
+        for count, (_, name) in enumerate(ages, 1):
+            counted[name] = _fingerprint(root / name)
+            if count in cuts:
+                yield _pin(counted)
+    except (BadInput, OSError):  # what cannot be read was not counted
+        return
+
+
+def _too_large(root: Path, sources: Fingerprints) -> Iterator[str]:
+    sizes, counts = Counter[str](), Counter[str]()
+    for name in sources:
+        top = name.partition("/")[0]
+        sizes[top] += size(root / name)
+        counts[top] += 1
+    for top in sizes:
+        if sizes[top] >= LARGE or counts[top] >= _MANY:
+            amount = f"{sizes[top] >> 20:,} MB" + (f" in {counts[top]:,} files" if counts[top] > 1 else "")
+            yield (
+                f"{top} counts as source and has {amount}, which every lock and build reads; "
+                f"name what the build does not need in {root / '.dockerignore'}"
+            )

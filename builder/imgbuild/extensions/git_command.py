@@ -38,6 +38,8 @@ _CHATTER = re.compile(r"(remote: )?(.*\d+% \(|Enumerating|Total |Cloning into|Su
 
 @dataclass(frozen=True)
 class Git:
+    """The git program, set up to fetch from one repository."""
+
     url: str
     mirrors: Pairs
     ca_bundle: Path | str | None

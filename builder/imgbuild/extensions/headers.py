@@ -27,7 +27,7 @@ _SELECTIVE = re.compile(r"VERSION|TORCH|PARROTS|THC|__has_include|^\s*0\s*$")
 
 
 def removed_headers(folder: Path, names: list[str], own: set[str], torch: str) -> Iterator[SourceWarning]:
-    """`own` are the base names of the project's files: it may carry a copy of a header."""
+    """Warns of each such include. `own` are the base names of the project's files, which may hold a header's copy."""
     if Version(torch) < _REMOVED_IN:
         return
     for name in names:

@@ -11,16 +11,15 @@ from imgbuild.compat import catalog
 from imgbuild.compat.archs import ascending, runs
 from imgbuild.extensions.cmake_flags import cmake_flags
 from imgbuild.extensions.flags import ARCH_LIST, Flag, standard
-from imgbuild.extensions.folder import source_files
 from imgbuild.extensions.headers import SOURCES, removed_headers
 from imgbuild.extensions.python_flags import plain_flags, python_flags
 from imgbuild.extensions.submodules import empty_submodules
 from imgbuild.extensions.warning import SourceWarning
-from imgbuild.project.tree import read_text
+from imgbuild.project.mentions import imported
+from imgbuild.project.tree import is_small_file, read_text, source_files
 
 __all__ = ["SourceWarning", "scan"]
 
-_LARGEST = 1 << 20  # bytes; a larger file is generated
 _NOT_BUILT = re.compile(
     r"(^|/)(third[_-]?party|3rd[_-]?party|extern(al)?|vendor|deps|dependencies|tests?|examples?|samples|docs?"
     r"|benchmarks?)/",
@@ -30,15 +29,15 @@ _OR_FIX_FLAGS = "or set `fix_flags: true`"
 
 
 def scan(folder: Path, cell: Cell, root: Path | None = None) -> tuple[SourceWarning, ...]:
-    """In order of file and line. `folder` has the setup.py; give `root` too if that is a subdirectory."""
+    """The warnings about the folder of a setup.py, by file and line. Give `root` too if that is a subdirectory."""
     everything = source_files(folder)
-    names = [name for name in everything if _is_read(name) and _is_small_file(folder / name)]
+    names = [name for name in everything if _is_read(name) and is_small_file(folder / name)]
     own = [name for name in names if not _NOT_BUILT.search(name)]
     texts = _build_files(folder, own)
     flags = [flag for name in texts for flag in _flags(folder / name, name)]
     build_text = "\n".join(texts.values())
     listings = [name for name in names if posixpath.basename(name) == ".gitmodules"]
-    if root and _is_small_file(root / ".gitmodules"):
+    if root and is_small_file(root / ".gitmodules"):
         listings.append(os.path.relpath(root / ".gitmodules", folder))
     findings = [*_rejected(flags, cell), *_missing(flags, cell), *_overwritten(flags, cell)]
     findings += empty_submodules(folder, listings, build_text)
@@ -53,26 +52,16 @@ def _is_read(name: str) -> bool:
     return name.endswith((*SOURCES, ".py", "pyproject.toml", "CMakeLists.txt", ".cmake", ".gitmodules"))
 
 
-def _is_small_file(path: Path) -> bool:
-    return os.path.isfile(path) and os.access(path, os.R_OK) and path.stat().st_size <= _LARGEST
-
-
 def _build_files(folder: Path, names: list[str]) -> dict[str, str]:
     """setup.py with the modules that it imports, and the CMake files if the wheel is built with them."""
     wanted = ["setup.py", "pyproject.toml"]
-    wanted += _imported(read_text(folder / "setup.py")) if "setup.py" in names else ()
+    wanted += imported(read_text(folder / "setup.py")) if "setup.py" in names else ()
     texts = {name: read_text(folder / name) for name in wanted if name in names}
     code = re.sub(r"#.*", "", "\n".join(texts.values()))
     if "setup.py" not in texts or re.search(r"cmake|skbuild|scikit.build", code, re.I):
         cmake = [name for name in names if name.endswith(("CMakeLists.txt", ".cmake"))]
         texts |= {name: read_text(folder / name) for name in cmake}
     return texts
-
-
-def _imported(script: str) -> Iterator[str]:
-    for module, members in re.findall(r"^[ \t]*(?:from|import) ([\w.]+)(?: import (.*))?", script, re.M):
-        stem = module.replace(".", "/")
-        yield from (f"{stem}.py", *(f"{stem}/{m}.py" for m in ("__init__", *re.findall(r"\w+", members))))
 
 
 def _flags(path: Path, name: str) -> list[Flag]:

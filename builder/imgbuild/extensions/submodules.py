@@ -12,7 +12,7 @@ _PATH = re.compile(r'\s*path\s*=\s*"?([^"#;]*[^"#;\s])')
 
 
 def empty_submodules(folder: Path, listings: list[str], build_text: str) -> Iterator[SourceWarning]:
-    """`listings` are the .gitmodules files, and `build_text` is that of the build files."""
+    """Warns of each empty one. `listings` are the .gitmodules files, and `build_text` is that of the build files."""
     published = os.path.isfile(folder / "PKG-INFO")
     fix = "use the project's git URL" if published else "run `git submodule update --init --recursive`"
     for listing in listings:

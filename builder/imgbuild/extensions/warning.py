@@ -8,6 +8,8 @@ Kind = Literal["arch-missing", "arch-rejected", "arch-list-overwritten", "std", 
 
 @dataclass(frozen=True, order=True)
 class SourceWarning:
+    """One finding of the scan, with its place and its cure."""
+
     file: str  # relative to the folder that was scanned
     line: int
     kind: Kind

@@ -1,5 +1,7 @@
 """What a lock is made from, and whether it still is."""
 
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from packaging.requirements import Requirement
@@ -7,8 +9,9 @@ from packaging.utils import canonicalize_name
 
 from imgbuild.cell import Cell, Extension
 from imgbuild.compat.sources import sources
-from imgbuild.lock.model import Lock
+from imgbuild.lock.model import Lock, LockedExtension
 from imgbuild.lock.names import is_replaced, python_versions
+from imgbuild.matrix.extensions import parse_source
 
 
 def core_inputs(cell: Cell) -> dict[str, Any]:
@@ -32,6 +35,14 @@ def core_inputs(cell: Cell) -> dict[str, Any]:
 
 
 def inputs(cell: Cell) -> dict[str, Any]:
+    """What a new lock records. A cell with a local folder also has `files`, which needs format 2."""
+    from imgbuild.extensions.folder import listing
+
+    files = {extension.name: listing(extension) for extension in compiled(cell) if extension.kind == "path"}
+    return _declared(cell) | ({"files": files} if files else {})
+
+
+def _declared(cell: Cell) -> dict[str, Any]:
     return core_inputs(cell) | {
         "packages": sorted(cell.extras.packages),
         "features": sorted(set(cell.extras.features) - {"gl"}),
@@ -65,7 +76,7 @@ def same_core(lock: Lock, cell: Cell) -> bool:
 
 
 def _unmet(lock: Lock, cell: Cell) -> list[str]:
-    """The rules may have gained a companion pin since the lock was made, and a merge may have lost a line."""
+    """The requirements that the lock does not meet. The rules may have gained a pin, or a merge lost a line."""
     found, versions = sources(cell), python_versions(lock.packages)
     unmet = [] if any(package.name == "python" for package in lock.packages) else ["python"]
     for text in (*found.requirements, *found.pins):
@@ -81,12 +92,40 @@ def _unmet(lock: Lock, cell: Cell) -> list[str]:
 
 def changes(lock: Lock, cell: Cell) -> list[str]:
     """What differs from when the lock was made. Offline."""
-    changed = [key for key, value in inputs(cell).items() if lock.inputs.get(key) != value]
+    cell = named_as_locked(cell, lock)
+    changed = [key for key, value in _declared(cell).items() if lock.inputs.get(key) != value]
     changed = changed or [f"the requirement {text}" for text in _unmet(lock, cell)]
-    pins = {extension.name: extension.pin for extension in lock.extensions}
-    for extension in () if changed else compiled(cell):
-        from imgbuild.extensions.fetch import content_pin
+    return changed or [change for extension in compiled(cell) for change in _changed_content(lock, extension)]
 
-        if extension.name not in pins or (is_local(extension) and content_pin(extension) != pins[extension.name]):
-            changed.append(f"the content of {extension.name}")
-    return changed
+
+def _changed_content(lock: Lock, extension: Extension) -> list[str]:
+    from imgbuild.extensions import folder, wheel
+
+    pin = next((locked.pin for locked in lock.extensions if locked.name == extension.name), None)
+    whole = f"the content of {extension.name}"
+    if pin and extension.kind == "path":
+        files = folder.changed_files(extension, pin, lock.inputs.get("files", {}).get(extension.name))
+        if files is None:
+            return []
+        more = f" and {len(files) - 3} more" if files[3:] else ""
+        return [f"{whole} ({', '.join(files[:3])}{more})" if files else whole]
+    return [whole] if not pin or (extension.kind == "wheel" and wheel.read(extension).pin.pin != pin) else []
+
+
+def named_as_locked(cell: Cell, lock: Lock) -> Cell:
+    """The cell with the names that its folders had when they were locked.
+
+    A folder with no `name:` is called after itself, and a project's own folder has another name in each checkout.
+    """
+    taken = {extension.name for extension in compiled(cell)}
+
+    def named(extension: Extension, locked: LockedExtension) -> Extension:
+        moved = extension.kind == locked.kind == "path" and locked.name not in taken
+        if moved and parse_source(extension.location, Path()).name == extension.name:
+            return replace(extension, name=locked.name)
+        return extension
+
+    rows = lock.extensions[len(cell.extras.build_from) :]
+    if len(rows) != len(cell.extras.extensions):
+        return cell
+    return replace(cell, extras=replace(cell.extras, extensions=tuple(map(named, cell.extras.extensions, rows))))

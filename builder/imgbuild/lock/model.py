@@ -2,43 +2,63 @@
 
 import hashlib
 import json
-import re
 from collections import Counter
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, StringConstraints, TypeAdapter, ValidationError, with_config
 
 from imgbuild.errors import BadInput
 
-VERSION = 1
+# Format 2 adds `files` to the inputs, and pins a folder without its data. A lock with no folder stays in format 1.
+VERSION = 2
 CORE_LAYERS = ("nvcc", "libraries", "cudnn", "nccl", "gcc", "python", "framework")
 LAYERS = (*CORE_LAYERS, "features", "packages", "build")
 
 Source = Literal["conda", "pypi", "deb"]  # a wheel with a +cu version is on PyTorch's own index
 
 
+def _matching(pattern: str) -> StringConstraints:
+    return StringConstraints(pattern=f"^({pattern})$")
+
+
+# These fields become lines of the installers' lists, where other text could pass for an option.
+_WORD = r"[A-Za-z0-9_][A-Za-z0-9_.+~!-]*"
+_Word = Annotated[str, _matching(_WORD)]
+
+
+@with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True)
 class Package:
-    layer: str  # one of LAYERS; "build" is what only an extension's compile needs
+    """One file to install."""
+
+    layer: Annotated[str, _matching("|".join(LAYERS))]  # "build" is what only an extension's compile needs
     source: Source
-    name: str
-    version: str
-    build: str  # conda's build string, a wheel's tags, "sdist", or a .deb's architecture
-    sha256: str
-    file: str  # relative to the root of any mirror of its source; for a wheel, its name alone
+    name: _Word
+    version: _Word
+    build: _Word  # conda's build string, a wheel's tags, "sdist", or a .deb's architecture
+    sha256: Annotated[str, _matching("[0-9a-f]{64}")]
+    file: Annotated[str, _matching(f"({_WORD}/)*{_WORD}")]  # below the root of any mirror; for a wheel, its name alone
 
 
+@with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True)
 class LockedExtension:
-    name: str
-    kind: str
-    pin: str  # the sha256 of a PyPI archive or of local content, or a git commit
-    version: str | None = None  # of a PyPI archive
-    requires: tuple[str, ...] = ()  # the locked packages, by name, that it needs in order to compile
+    """The exact sources of one extension."""
+
+    name: _Word
+    kind: Literal["pypi", "git", "path", "wheel"]
+    pin: Annotated[str, _matching("[0-9a-f]{40}|[0-9a-f]{64}")]  # a git commit, or a sha256
+    version: _Word | None = None  # of a PyPI archive
+    requires: tuple[_Word, ...] = ()  # the locked packages, by name, that it needs in order to compile
 
 
 @dataclass(frozen=True)
 class Lock:
+    """All that a cell installs, and the inputs that it was solved for."""
+
     inputs: dict[str, Any]  # what it was made from
     packages: tuple[Package, ...]
     extensions: tuple[LockedExtension, ...] = ()
@@ -59,71 +79,61 @@ class Lock:
         def rows(items: tuple[Package, ...] | tuple[LockedExtension, ...]) -> str:
             return "[" + ",".join(f"\n    {json.dumps(asdict(item))}" for item in items) + "\n  ]"
 
+        inputs = json.dumps({key: value for key, value in self.inputs.items() if key != "files"}, sort_keys=True)
+        version, files = 1, ""
+        if "files" in self.inputs:
+            listed = json.dumps(self.inputs["files"], indent=2, sort_keys=True).replace("\n", "\n  ")
+            version, files = 2, f',\n  "files": {listed}'
         return (
-            f'{{\n  "version": {VERSION},\n  "inputs": {json.dumps(self.inputs, sort_keys=True)},\n'
-            f'  "packages": {rows(self.packages)},\n  "extensions": {rows(self.extensions)}\n}}\n'
+            f'{{\n  "version": {version},\n  "inputs": {inputs},\n'
+            f'  "packages": {rows(self.packages)},\n  "extensions": {rows(self.extensions)}{files}\n}}\n'
         )
 
 
 class NewerFormat(BadInput):
-    """Not damaged, so nothing may replace it."""
+    """A lock that a later imgbuild wrote. It is not damaged, so nothing may replace it."""
 
 
-_Row = TypeVar("_Row", Package, LockedExtension)
-# These fields become lines of the installers' lists, where other text could pass for an option.
-_WORD = r"\w[\w.+~!-]*"
-_PATTERNS = {
-    "layer": "|".join(LAYERS),
-    "source": "conda|pypi|deb",
-    "kind": "pypi|git|path|wheel",
-    "sha256": "[0-9a-f]{64}",
-    "pin": "[0-9a-f]{40}|[0-9a-f]{64}",
-    "file": rf"({_WORD}/)*{_WORD}",
-}
+@dataclass(frozen=True)
+class _Stored:
+    version: int
+    inputs: dict[str, Any]
+    packages: tuple[Package, ...]
+    extensions: tuple[LockedExtension, ...]
+    files: dict[str, dict[str, str]] | None = None
+
+
+@cache
+def _adapter() -> TypeAdapter[_Stored]:
+    return TypeAdapter(_Stored)
 
 
 def loads(content: bytes, place: Path | str) -> Lock:
+    """Reads a lock of any format so far, and names `place` if it cannot."""
     cure = "restore the file, or delete it and run `imgbuild lock`"
     try:
         return _lock(json.loads(content), place)
     except json.JSONDecodeError as error:
         raise BadInput(f"{place}:{error.lineno}: the lock is not valid JSON: {error.msg}", cure) from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"])) or "it"
+        fault = "is missing" if first["type"] == "missing" else f"cannot be {json.dumps(first['input'])[:100]}"
+        raise BadInput(f"{place}: the lock is damaged: {key} {fault}", cure) from None
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{place}: the lock is damaged: {str(error)[:300]}", cure) from None
 
 
-def _lock(stored: object, place: Path | str) -> Lock:
-    version = _field(stored, "version", int)
-    if version > VERSION:
-        problem = f"{place}: the lock has format {version}, and this imgbuild reads {VERSION}"
+def _lock(document: object, place: Path | str) -> Lock:
+    if isinstance(document, dict) and isinstance(version := document.get("version"), int) and version > VERSION:
+        problem = f"{place}: the lock has format {version}, and this imgbuild reads up to {VERSION}"
         raise NewerFormat(problem, "upgrade imgbuild")
-    if version != VERSION:
-        raise ValueError(f"there is no format {version}")
-    inputs = _field(stored, "inputs", dict)
-    packages = tuple(_row(Package, row) for row in _field(stored, "packages", list))
-    for (_, _, name), count in Counter((p.layer, p.source, p.name) for p in packages).items():
+    stored = _adapter().validate_json(json.dumps(document), strict=True)
+    if stored.version < 1:
+        raise ValueError(f"there is no format {stored.version}")
+    if "files" in stored.inputs or (stored.version == 2) != bool(stored.files):
+        raise ValueError(f"its files do not fit format {stored.version}")
+    for (_, _, name), count in Counter((p.layer, p.source, p.name) for p in stored.packages).items():
         if count > 1:
             raise ValueError(f"it lists {name} twice")
-    return Lock(inputs, packages, tuple(_row(LockedExtension, row) for row in _field(stored, "extensions", list)))
-
-
-def _field(stored: object, key: str, kind: type) -> Any:
-    if not isinstance(stored, dict) or key not in stored:
-        raise ValueError(f'it has no "{key}"')
-    if type(stored[key]) is not kind:
-        raise ValueError(f'"{key}" cannot be {json.dumps(stored[key])}')
-    return stored[key]
-
-
-def _row(kind: type[_Row], row: object) -> _Row:
-    keys = [field.name for field in fields(kind)]
-    if not isinstance(row, dict) or row.keys() != set(keys):
-        raise ValueError(f"an entry needs just the keys {', '.join(keys)}, and one is {json.dumps(row)}")
-    for key, value in row.items():
-        optional = kind is LockedExtension and key == "version" and value is None
-        texts = _field(row, key, list) if key == "requires" else [] if optional else [value]
-        for text in texts:
-            if not isinstance(text, str) or not re.fullmatch(_PATTERNS.get(key, _WORD), text, re.ASCII):
-                raise ValueError(f"{row['name']!r} has the {key} {text!r}")
-    values: dict[str, Any] = {key: tuple(value) if key == "requires" else value for key, value in row.items()}
-    return kind(**values)
+    return Lock(stored.inputs | ({"files": stored.files} if stored.files else {}), stored.packages, stored.extensions)

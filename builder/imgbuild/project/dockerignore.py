@@ -8,6 +8,8 @@ from fnmatch import fnmatchcase
 
 @dataclass(frozen=True)
 class DockerIgnore:
+    """The patterns of one .dockerignore file."""
+
     rules: tuple[tuple[bool, tuple[str, ...]], ...]  # (whether it is an exception, the pattern's parts)
 
     @classmethod
@@ -16,7 +18,7 @@ class DockerIgnore:
         return cls(tuple((line.startswith("!"), _parts(line.removeprefix("!"))) for line in lines))
 
     def ignores(self, name: str, is_dir: bool) -> bool:
-        """A folder counts only if no later exception can bring back something inside it."""
+        """Whether the path is left out. A folder is only if no later exception can bring back something in it."""
         path = name.split("/")
         for exception, pattern in reversed(self.rules):
             if _matches(pattern, path, or_below=exception and is_dir):

@@ -7,7 +7,7 @@ import pytest
 
 from imgbuild.cell import Extension
 from imgbuild.errors import BadInput, Failed
-from imgbuild.extensions.fetch import SourcePin, content_pin, fetch
+from imgbuild.extensions.fetch import SourcePin, fetch
 from imgbuild.extensions.metadata import Declared, declared
 from imgbuild.lock.model import Lock
 from imgbuild.settings import Settings
@@ -20,6 +20,10 @@ SOURCES = dict.fromkeys(
 
 def local(path, kind="path", **fields):
     return Extension("ops", kind, str(path), **fields)
+
+
+def content_pin(extension):
+    return fetch(extension, Settings()).pin.pin
 
 
 def test_debris_is_neither_sent_nor_pinned(write):
@@ -77,17 +81,17 @@ def test_links_are_listed_and_never_followed(write):
 @pytest.mark.parametrize(
     ("rules", "kept"),
     [
-        ("# data\n*.pt", "data/a.pt data/keep/b.txt"),
-        ("\ufeff**/*.pt\r\n", "data/keep/b.txt"),
-        ("**.pt", "data/keep/b.txt"),
-        ("/data/", "a.pt"),
-        ("./data\n!data/keep/*.txt", "a.pt data/keep/b.txt"),
-        ("*\n!setup.py\n!**/b.txt", "data/keep/b.txt"),
-        ("keep", "a.pt data/a.pt data/keep/b.txt"),
+        ("# misc\n*.md", "misc/a.md misc/keep/b.txt"),
+        ("\ufeff**/*.md\r\n", "misc/keep/b.txt"),
+        ("**.md", "misc/keep/b.txt"),
+        ("/misc/", "a.md"),
+        ("./misc\n!misc/keep/*.txt", "a.md misc/keep/b.txt"),
+        ("*\n!setup.py\n!**/b.txt", "misc/keep/b.txt"),
+        ("keep", "a.md misc/a.md misc/keep/b.txt"),
     ],
 )
 def test_dockerignore(write, rules, kept):
-    folder = write(dict.fromkeys(["setup.py", "a.pt", "data/a.pt", "data/keep/b.txt"], "") | {".dockerignore": rules})
+    folder = write(dict.fromkeys(["setup.py", "a.md", "misc/a.md", "misc/keep/b.txt"], "") | {".dockerignore": rules})
     assert set(fetch(local(folder), Settings()).files) - {".dockerignore", "setup.py"} == set(kept.split())
 
 
@@ -132,3 +136,13 @@ def test_a_wheel(tmp_path):
     assert declared(fetched, local(path, "wheel")) == Declared("my_ops", (), ("numpy",))
     with pytest.raises(BadInput, match="not named like a wheel"):
         content_pin(local(path.rename(tmp_path / "ops.whl"), "wheel"))
+
+
+def test_what_is_large_and_still_counted_gets_a_warning(write):
+    folder = write({"setup.py": "open('table.bin')", "table.bin": "", "other.bin": ""})
+    assert fetch(local(folder), Settings()).warnings == ()
+    os.truncate(folder / "table.bin", 100 << 20)
+    os.truncate(folder / "other.bin", 100 << 20)
+    (warning,) = fetch(local(folder), Settings()).warnings
+    assert warning.startswith("table.bin counts as source and has 100 MB")
+    assert warning.endswith(str(folder / ".dockerignore"))

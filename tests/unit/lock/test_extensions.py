@@ -1,8 +1,47 @@
+import os
+import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from indexes import make_wheel
 from projects import dangling
+
+from imgbuild.extensions.fetch import SourcePin, fetch
+from imgbuild.lock.inputs import named_as_locked
+from imgbuild.matrix.select import select
+from imgbuild.pipeline.plan import plan_locked
+
+# The project that release 0.1.0 wrote this lock for. It counted every one of these files.
+RELEASED_LOCK = Path(__file__).parent / "fixtures/own-folder-format-1.json"
+OWN_FOLDER = {
+    "matrix.yaml": "cells:\n- {cuda: 12.1, torch: 2.4.1, extensions: [.]}\n",
+    "k.cu": "//k\n",
+    "setup.py": (
+        "from setuptools import setup\n"
+        "from torch.utils.cpp_extension import CUDAExtension,BuildExtension\n"
+        'setup(name="ops",version="1",ext_modules=[CUDAExtension("ops",["k.cu"])],cmdclass={"build_ext":BuildExtension})\n'
+    ),
+    ".gitignore": "*.pt\n",
+    ".env": "SECRET=1\n",
+    "model.pt": "w\n",
+    "build.log": "l\n",
+}
+
+
+@pytest.fixture
+def own(project):
+    project.enter("proj")
+    for name, text in OWN_FOLDER.items():
+        os.utime(project.write(name, text), (1, 1))
+    return project
+
+
+@pytest.fixture(params=["released", "new"])
+def locked(request, own):
+    if request.param == "released":
+        own.write("locks/cu121-torch241.json", RELEASED_LOCK.read_bytes())
+    return own.lock()
 
 
 def layer(lock, name):
@@ -58,7 +97,7 @@ def test_a_folder_is_locked_by_its_content(project, add):
     project.write("ops/kernel.cu", "// new")
     result = project.run("lock", "--check")
     assert result.code == 1
-    assert "the content of ops changed" in result.err
+    assert "the content of ops (kernel.cu) changed" in result.err
     assert project.lock().extension("ops").pin != lock.extension("ops").pin
 
 
@@ -110,3 +149,46 @@ def test_an_own_torch(project, add, indexes):
     result = project.run("lock")
     assert result.code == 2
     assert "compile it with `build_from:`" in result.err
+
+
+def test_a_released_lock_is_fresh_and_keeps_its_bytes(own):
+    path = own.write("locks/cu121-torch241.json", RELEASED_LOCK.read_bytes())
+    assert own.lock("--check").dumps() == path.read_text() == RELEASED_LOCK.read_text()
+
+
+def test_a_lock_outlasts_new_logs_and_checkpoints_and_sends_only_sources(own, locked):
+    own.write("train.log", "x")
+    os.truncate(own.write("last.ckpt", ""), 20 << 30)
+    assert own.lock("--check") == locked
+    selection = select()
+    (extension,) = selection.only().extras.extensions
+    fetched = fetch(extension, selection.settings, SourcePin(locked.extension("proj").pin))
+    assert fetched.files == ("k.cu", "setup.py")
+
+
+def test_a_changed_source_makes_any_lock_stale(own, locked):
+    own.write("k.cu", "// other")
+    result = own.run("lock", "--check")
+    assert result.code == 1
+    assert f"the content of proj {'(k.cu) ' if 'files' in locked.inputs else ''}changed" in result.err
+
+
+def test_a_copy_under_another_name_is_fresh_and_is_the_same_image(own, locked):
+    before = own.plan()
+    own.enter(shutil.copytree(own.folder, own.folder.with_name("copy")).name)
+    assert own.lock("--check") == locked
+    cell = named_as_locked(select().only(), locked)
+    assert plan_locked(cell, locked, before.repository).inputs == before.inputs
+
+
+def test_a_name_that_the_user_gives_counts(own, locked):
+    own.matrix({"cuda": "12.1", "torch": "2.4.1", "extensions": [{"path": ".", "name": "mine"}]})
+    assert own.run("lock", "--check").code == 1
+    assert own.lock().extensions[0].name == "mine"
+
+
+def test_a_stale_lock_names_what_came_and_went(own):
+    own.write("odd\udcff.h", "")
+    own.lock()
+    (own.folder / "odd\udcff.h").rename(own.folder / "even.h")
+    assert "the content of proj (even.h, odd\\xff.h) changed" in own.run("lock", "--check").err

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from imgbuild.errors import BadInput
+from imgbuild.files import shipped
 from imgbuild.lock.model import LockedExtension, loads
 
 TEXT = (Path(__file__).parent / "fixtures/format-1.json").read_text()
@@ -17,6 +19,18 @@ def test_format_1_opens_and_is_written_back_the_same():
     assert [package.version for package in LOCK.layer("framework")] == ["2.0.1+cu118"]
     assert LOCK.extensions == (LockedExtension("ops", "git", "e" * 40, None, ("cython",)),)
     assert LOCK.dumps() == TEXT
+
+
+def test_the_shipped_locks_keep_their_bytes():
+    paths = list((shipped() / "locks").glob("*.json"))
+    assert paths
+    assert [loads(path.read_bytes(), path).dumps() for path in paths] == [path.read_text() for path in paths]
+
+
+def test_only_a_lock_that_lists_files_has_format_2():
+    lock = replace(LOCK, inputs=LOCK.inputs | {"files": {"ops": {"é k.cu": "0123456789ab"}}})
+    assert json.loads(lock.dumps())["version"] == 2
+    assert loads(lock.dumps().encode(), "lock.json") == lock
 
 
 @pytest.mark.parametrize(
@@ -38,22 +52,25 @@ def test_an_editors_way_of_saving_does_not_change_the_digest(content):
     ("old", "new", "cause"),
     [
         (TEXT, "", "lock.json:1: the lock is not valid JSON"),
-        (TEXT, "[]", 'it has no "version"'),
+        (TEXT, "[]", "it cannot be []"),
         (TEXT, "[" * 100_000, "damaged"),
         ('\n  "extensions"', '\n=======\n  "extensions"', "lock.json:10: the lock is not valid JSON"),
-        ('"version": 1,', '"version": 2,', "has format 2"),
+        ('"version": 1,', '"version": 3,', "has format 3"),
+        ('"version": 1,', '"version": 2,', "its files do not fit format 2"),
+        ('"build": "all", ', '"build": "all", "url": "x", ', "packages.0.url cannot be"),
+        ('"3.0.0"', '"3.0.0\\n"', "packages.3.version cannot be"),
         ('"version": 1,', '"version": 0,', "there is no format 0"),
-        ('"version": 1,', '"version": true,', '"version" cannot be true'),
-        ('"packages"', '"wheels"', 'it has no "packages"'),
-        ('"build": "all", ', "", "needs just the keys layer, source"),
-        ('"framework"', '"../framework"', "'torch' has the layer"),
-        ('"deb"', '"rpm"', "has the source 'rpm'"),
-        ("c" * 64, "c" * 63, "'torch' has the sha256"),
-        ("e" * 40, "main", "'ops' has the pin 'main'"),
-        ('"3.0.0"', '"3.0.0 --no-deps"', "'cython' has the version"),
-        ('"3.0.0"', "3.0", "'cython' has the version 3.0"),
-        ("pool/main", "pool/../..", "has the file"),
-        ('["cython"]', '"cython"', '"requires" cannot be "cython"'),
+        ('"version": 1,', '"version": true,', "version cannot be true"),
+        ('"packages"', '"wheels"', "packages is missing"),
+        ('"build": "all", ', "", "packages.0.build is missing"),
+        ('"framework"', '"../framework"', 'packages.2.layer cannot be "../framework"'),
+        ('"deb"', '"rpm"', 'packages.0.source cannot be "rpm"'),
+        ("c" * 64, "c" * 63, "packages.2.sha256 cannot be"),
+        ("e" * 40, "main", 'extensions.0.pin cannot be "main"'),
+        ('"3.0.0"', '"3.0.0 --no-deps"', "packages.3.version cannot be"),
+        ('"3.0.0"', "3.0", "packages.3.version cannot be 3.0"),
+        ("pool/main", "pool/../..", "packages.0.file cannot be"),
+        ('["cython"]', '"cython"', 'requires cannot be "cython"'),
         (TORCH_LINE, TORCH_LINE * 2, "it lists torch twice"),
     ],
     ids=lambda text: text[:20],

@@ -151,7 +151,7 @@ class _Tree:
 
     def _needed(self) -> Iterator[str]:
         """The files, among them ignored ones and data, that the build may read, going by what is mentioned so far."""
-        words = {word for path in self.mentioned for word in path.split("/")}
+        words = {word for path in self.mentioned for word in path.split("/") if not word.isdigit()}
 
         @cache
         def is_wanted(folder: str) -> bool:
@@ -161,7 +161,7 @@ class _Tree:
             self._open(folder)
         names = self.unignored | self.ignored
         yield from (name for name in names if name.rpartition("/")[2] in words and self._is_named(name))
-        yield from self._matched([name for name in names if "/" not in name or is_wanted(_parent(name))])
+        yield from self._matched([name for name in names if "/" not in name or is_wanted(_parent(name))], words)
         for name in self.ignored:
             folder, _, base = name.rpartition("/")
             if base.endswith((".py", ".pyi")) and self._in_package(name) and f"{folder}/__init__.py" in names:
@@ -171,7 +171,7 @@ class _Tree:
                 if linked or (_is_native(base) and folder and is_wanted(folder)):
                     yield name
         vendored = self.opened & _folders(filter(_is_native, self.ignored))
-        vendored -= set(filter(kinds.DATA_FOLDER.search, vendored))
+        vendored -= {folder for folder in vendored if kinds.DATA_FOLDER.search(folder)}
         yield from self._without_data({name for name in self.ignored if vendored.intersection(_lineage(_parent(name)))})
 
     def _open(self, folder: str) -> None:
@@ -185,13 +185,13 @@ class _Tree:
             self.ignored |= names
             self.code_folders |= _folders(filter(kinds.CODE.search, names))
 
-    def _matched(self, names: list[str]) -> Iterator[str]:
+    def _matched(self, names: list[str], words: set[str]) -> Iterator[str]:
         """What a pattern matches, and all of a mentioned folder that holds no code, such as one of assets."""
         patterns = {path for path in self.mentioned if "*" in path}
-        whole = filter(self._is_named, _folders(names) - self.code_folders)
-        patterns |= {
-            f"{folder}/*" for folder in whole if self._in_package(folder) or not kinds.DATA_FOLDER.search(folder)
-        }
+        for folder in filter(self._is_named, _folders(names) - self.code_folders):
+            spelled_out = words.issuperset(folder.split("/")) and not kinds.DATA_FOLDER.search(folder)
+            if spelled_out or self._in_package(folder):
+                patterns.add(f"{folder}/*")
         rooted = [f"/{name}" for name in names if not kinds.LOG.search(name)]
         for pattern in patterns:
             hits = [name[1:] for name in fnmatch.filter(rooted, "*/" + pattern.replace("**/", ""))]

@@ -95,6 +95,7 @@ def test_imgbuilds_own_output_is_no_source(added):
         ({"setup.cfg": "[options.package_data]\n* = *.npy"}, "*.npy", "pkg/lut.npy", "lut.npy"),
         ({"MANIFEST.in": "graft assets\nprune data"}, "", "assets/a.png", "data/a.png"),
         ({"setup.py": "copytree('assets', out)"}, "assets", "assets/a/b.png", ""),
+        ({"setup.py": "name='cat', version='1'"}, "", "", "img/1/a.png img/cat/a.png"),
         ({}, "MANIFEST.in", "MANIFEST.in", ""),
     ],
 )

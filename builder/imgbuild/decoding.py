@@ -1,30 +1,53 @@
 """From the bytes of a file that someone else's editor saved, to its text and its TOML."""
 
-import codecs
+import re
 import sys
 from typing import Any
 
-# UTF-32 comes first, because its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+from charset_normalizer import from_bytes
+
+from imgbuild.errors import BadInput
+
+UNDECODED = "\ufffd"
+SAVE_AS_UTF8 = "save the file as UTF-8"
 
 
-def wide_encoding(content: bytes) -> str | None:
-    """UTF-16 or UTF-32, where a byte order mark says so. Other signs of them depend on the format."""
-    return next((encoding for mark, encoding in _MARKS if content.startswith(mark)), None)
+def encoding_of(content: bytes) -> str:
+    """Names the form of Unicode in which to read the bytes.
+
+    The other candidates are left out: given them, the library takes short files of good UTF-8 for a code page,
+    or for UTF-16 without a byte order mark.
+    """
+    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_32"]).best()
+    return match.encoding if match else "utf_8"
 
 
 def decode(content: bytes) -> str:
-    """For files in which all that matters is ASCII: the bytes of a legacy code page are lost."""
-    return content.decode(wide_encoding(content) or "utf-8-sig", "replace")
+    """Turns a file's bytes into text. What a legacy code page adds to ASCII becomes UNDECODED."""
+    text = content.decode(encoding_of(content), "replace").replace("\ufeff", "")
+    # YAML refuses these, or ends a comment at them. In Shift JIS a backslash can be a character's second byte.
+    return re.sub(r"[\x80-\x9f\u2028\u2029\ufffd-\uffff]\\?", UNDECODED, text)
+
+
+def decode_file(content: bytes, name: object) -> str:
+    """Decodes a file that has to be text, and refuses it by name where it is not."""
+    text = decode(content)
+    refuse_stray_utf16(text, name)
+    if "\0" in text:
+        raise BadInput(f"{name}: not a text file", SAVE_AS_UTF8)
+    return text
+
+
+def refuse_stray_utf16(text: str, name: object) -> None:
+    """Refuses decoded text in which some UTF-16 is left, as zero bytes between the letters."""
+    if stray := re.search(r"([ -~]\0){4}", text):
+        line = text.count("\n", 0, stray.start()) + 1
+        problem = "the file mixes UTF-8 and UTF-16, as after PowerShell's >>, or is UTF-16 without a byte order mark"
+        raise BadInput(f"{name}:{line}: {problem}", SAVE_AS_UTF8)
 
 
 def parse_toml(text: str) -> dict[str, Any]:
-    """Raises ValueError. The parser is imported late, since `imgbuild list` seldom needs it."""
+    """Parses TOML, or raises ValueError. The parser is imported late, since it is seldom needed."""
     if sys.version_info >= (3, 11):
         import tomllib
     else:

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain
 from typing import BinaryIO
 
-from imgbuild.decoding import wide_encoding
+from imgbuild.decoding import decode, encoding_of, refuse_stray_utf16
 from imgbuild.errors import BadInput
 
 BLOCK = 1 << 20
@@ -55,23 +55,19 @@ def _narrow_chunks(stream: BinaryIO, size: int) -> Iterator[bytes]:
     head = b""
     while len(head) < max(size, 4096) and (more := stream.read(size)):
         head += more
+    name = getattr(stream, "name", "the log")
     for magic, tool in _ARCHIVES.items():
         if head.startswith(magic):
-            raise BadInput("the log is compressed", f"try: {tool} LOG | imgbuild diagnose")
+            raise BadInput(f"{name} is compressed", f"try: {tool} LOG | imgbuild diagnose")
     chunks: Iterator[bytes] = chain([head], iter(partial(stream.read, size), b""))
-    if encoding := wide_encoding(head) or _unmarked_utf16(head):
+    if (encoding := encoding_of(head[:4])) == "utf_8":  # a longer sample might end inside a character
+        refuse_stray_utf16(decode(head[:4096]), name)
+    else:
         chunks = (text.encode() for text in codecs.iterdecode(chunks, encoding, "replace"))
     # Elsewhere a carriage return only redraws a progress bar, and editors count no line for it.
     only_returns = b"\n" not in head and len(head) < BLOCK
     for chunk in chunks:
         yield (chunk.replace(b"\r", b"\n") if only_returns else chunk).replace(b"\0", b"")
-
-
-def _unmarked_utf16(head: bytes) -> str | None:
-    even, odd = head[:4096:2].count(0), head[1:4096:2].count(0)
-    if abs(even - odd) * 8 > len(head[:4096]):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None
 
 
 def _cut(chunks: Iterable[bytes], size: int) -> Iterator[bytes]:
@@ -88,7 +84,7 @@ def _cut(chunks: Iterable[bytes], size: int) -> Iterator[bytes]:
 
 
 def _decode(block: bytes) -> str:
-    """Line by line if need be: a compiler may write GBK into the log of a tool that writes UTF-8."""
+    """Decodes a block. A log has many writers: a compiler may put lines of GBK among lines of UTF-8."""
     try:
         return block.decode()
     except UnicodeDecodeError:

@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from imgbuild.decoding import wide_encoding
+from imgbuild.decoding import SAVE_AS_UTF8, UNDECODED, decode_file
 from imgbuild.errors import BadInput
 from imgbuild.matrix import limits
 from imgbuild.matrix.nodes import Node
@@ -23,7 +23,6 @@ _TAGS = {None, "!"} | {
 }
 _NULLS = ("", "~", "null", "Null", "NULL")
 _TOO_DEEP = f"nested deeper than the limit of {limits.DEPTH} levels"
-_UNDECODED = "\ufffd"
 
 
 def read_document(path: Path) -> Node:
@@ -53,20 +52,14 @@ def _read_bytes(path: Path) -> bytes:
     return content
 
 
-def _encoding(content: bytes) -> str:
-    # YAML starts with an ASCII character, so a zero byte gives away UTF-16 that has no mark.
-    return wide_encoding(content) or {0: "utf-16-be", 1: "utf-16-le"}.get(content[:2].find(0), "utf-8")
-
-
 def _decode(content: bytes, path: Path) -> str:
-    """Bytes of a legacy encoding do no harm in a comment, so they are refused only where a value has them."""
-    text = content.decode(_encoding(content), "replace").lstrip("\ufeff").rstrip("\x1a")
+    """Gives the text, with plain line ends. Legacy bytes may stand in a comment, but not in a value."""
+    text = decode_file(content, path).rstrip("\x1a")
     text = re.sub(r"\r+\n?", lambda ends: "\n" if ends[0][-1] == "\n" else "\n" * len(ends[0]), text)
-    if control := re.search(r"[\x00-\x08\x0b-\x1f\x7f]", text):
+    if control := re.search(r"[\x01-\x08\x0b-\x1f\x7f]", text):
         line = text.count("\n", 0, control.start()) + 1
         raise BadInput(f"{path}:{line}: control character {control[0]!r}", "a matrix is a YAML text file")
-    # YAML 1.1 would end a comment at some of these, where no editor shows a new line.
-    return re.sub(r"[\x80-\x9f\u2028\u2029\ufffe\uffff]", _UNDECODED, text)
+    return text
 
 
 def _syntax_error(error: yaml.MarkedYAMLError, text: str, path: Path) -> BadInput:
@@ -79,7 +72,7 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, path: Path) -> BadInpu
 
 
 def _syntax_hint(error: yaml.MarkedYAMLError, lines: list[str]) -> str:
-    """`lines` end with the one where the parser stopped, which may be below the fault."""
+    """Guesses the cure. `lines` end with the one where the parser stopped, which may be below the fault."""
     if re.match(r" *\t", lines[-1]):
         return "indent with spaces, not tabs"
     if lines[-1].startswith("```"):
@@ -104,7 +97,7 @@ class _Open:
 
 
 class _Composer:
-    """An alias shares its anchor's node, but counts against the limits as if it were written out."""
+    """Builds nodes from events. An alias counts against the limits as if it were written out."""
 
     def __init__(self, file: str) -> None:
         self.file = file
@@ -133,8 +126,8 @@ class _Composer:
     def _scalar(self, event: Any) -> None:
         self._check_tag(event)
         text = event.value
-        if _UNDECODED in text:
-            raise self._error(event, f"{shown(text)} has a character that is not text", "save the file as UTF-8")
+        if UNDECODED in text:
+            raise self._error(event, f"{shown(text)} has a character that is not text", SAVE_AS_UTF8)
         kind = "empty" if text in _NULLS and not event.style else "text"
         node = Node(kind, text, (), self.file, event.start_mark.line + 1)
         self._count(event, 1, len(text))

@@ -40,7 +40,7 @@ SAME_LINES = {
     "crlf": lambda log: log.replace("\n", "\r\n"),
     "cr": lambda log: log.replace("\n", "\r"),
     "utf-16": lambda log: log.replace("\n", "\r\n").encode("utf-16"),
-    "utf-16-be-without-bom": lambda log: log.encode("utf-16-be"),
+    "utf-16-be": lambda log: ("\ufeff" + log).encode("utf-16-be"),
     "utf-8-bom": lambda log: log.encode("utf-8-sig"),
     "gbk": lambda log: log.encode("gbk", "replace"),
     "colours": coloured,
@@ -122,6 +122,17 @@ def test_memory_does_not_grow_with_the_log(filler, tmp_path):
 def test_a_compressed_log_is_refused_and_not_called_clean():
     with pytest.raises(BadInput, match="zcat"):
         findings(gzip.compress(FAULT.encode()))
+
+
+@pytest.mark.parametrize("start", [b"", b"building\r\n"])
+def test_utf16_without_a_mark_is_refused_and_not_called_clean(tmp_path, start):
+    (tmp_path / "build.log").write_bytes(start + FAULT.encode("utf-16-le"))
+    with (tmp_path / "build.log").open("rb") as stream, pytest.raises(BadInput, match=r"(?s)build\.log:.*as UTF-8"):
+        diagnose(stream)
+
+
+def test_a_utf16_log_may_be_cut_inside_a_character():
+    assert places(("." * 2046 + "🙂\n" + FAULT).encode("utf-16")) == [("ld-cannot-find-cudart", 2)]
 
 
 @given(st.binary(max_size=200))

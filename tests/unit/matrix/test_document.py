@@ -22,7 +22,7 @@ def either_parser(request, monkeypatch):
 @pytest.mark.parametrize(
     "content",
     [
-        *(SAMPLE.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")),
+        *(SAMPLE.encode(name) for name in ("utf-8-sig", "utf-16", "utf-32", "cp1252")),
         ("\ufeff" + SAMPLE).encode("utf-16-be"),
         *(SAMPLE.replace("\n", end) for end in ("\r\n", "\r", "\r\r\n", "  \n\n")),
         SAMPLE.upper(),
@@ -55,7 +55,8 @@ def test_a_file_as_people_save_it(load, either_parser, content):
         ("cells: &loop [*loop]\n", 1, "no anchor '&loop'"),
         ("cells: !!python/object/apply:os.getcwd []\n", 1, "unsupported YAML tag"),
         ("cells: []\nCells: []\n", 2, "also on line 1"),
-        ("cells: []\n\nx: \0\n", 3, "control character"),
+        ("cells: []\n\nx: \x01\n", 3, "control character"),
+        (b"cells: []\r\n" + "version: 1\r\n".encode("utf-16-le"), 2, "mixes UTF-8 and UTF-16"),
         ("cells:\n- {cuda: 12.1, env: {A: é}}".encode("cp1252"), 2, "UTF-8"),
         ("cells: []\n[a]: b\n", 2, "a key must be a single value"),
         ("cells: " + "[" * 200_000, 1, "deeper than the limit of 32"),

@@ -3,7 +3,9 @@
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, StrictInt, TypeAdapter, ValidationError
 
 from imgbuild.errors import BadInput
 
@@ -11,15 +13,17 @@ VERSION = 1
 
 Status = Literal["passed", "failed", "skipped"]
 GpuMode = Literal["auto", "require", "skip"]
-T = TypeVar("T")
+Seconds = Annotated[float, Field(ge=0, lt=1e9)]
 
 
 @dataclass(frozen=True)
 class Check:
+    """The result of one of the probe's checks."""
+
     name: str
     status: Status
     detail: str
-    seconds: float = 0.0
+    seconds: Seconds = 0.0
 
     @property
     def needs_gpu(self) -> bool:
@@ -28,6 +32,8 @@ class Check:
 
 @dataclass(frozen=True)
 class Report:
+    """What one run of the probe found in one image."""
+
     cell: str  # its id
     expectations: dict[str, Any]
     image_key: str  # of the image's layers and config, so the same in every store
@@ -37,7 +43,7 @@ class Report:
     gpu: str | None
     driver: str | None
     date: str  # ISO 8601, in UTC
-    seconds: float
+    seconds: Seconds
     checks: tuple[Check, ...]
 
     @property
@@ -46,12 +52,12 @@ class Report:
 
     @property
     def passed(self) -> bool:
-        """Nothing failed, and something was checked."""
+        """Whether nothing failed, and something was checked."""
         return not self.failures and any(check.status == "passed" for check in self.checks)
 
     @property
     def gpu_verified(self) -> bool:
-        """The report passed, with every GPU check, on a named GPU."""
+        """Whether the report passed, with every GPU check, on a named GPU."""
         statuses = {check.status for check in self.checks if check.needs_gpu}
         return self.passed and self.gpu is not None and statuses == {"passed"}
 
@@ -77,53 +83,33 @@ class Report:
         return json.dumps({"version": VERSION, **verdicts, **asdict(self)}, indent=2) + "\n"
 
 
+@dataclass(frozen=True)
+class _Format:
+    version: StrictInt
+
+
+_FORMAT, _REPORT, _CHECK = TypeAdapter(_Format), TypeAdapter(Report), TypeAdapter(Check)
+
+
 def loads(content: bytes | str, place: Path | str = "report") -> Report:
-    """The verdicts are worked out from the checks again; the stored ones are for other readers."""
+    """Reads a stored report. Its verdicts are worked out again; the stored ones are for other readers."""
     try:
+        # pydantic's own parser refuses a byte order mark, and the lone surrogates of a tool's undecodable output.
         data = json.loads(content)
-        if (version := _field(data, "version", int)) > VERSION:
+        if (version := _FORMAT.validate_python(data).version) > VERSION:
             raise BadInput(
                 f"{place}: this smoke report has format {version}, and this imgbuild reads up to {VERSION}",
                 "upgrade imgbuild",
             )
-        return Report(
-            cell=_field(data, "cell", str),
-            expectations=_field(data, "expectations", dict),
-            image_key=_field(data, "image_key", str),
-            inputs=_optional_text(data, "inputs"),
-            size_bytes=_field(data, "size_bytes", int),
-            probe=_field(data, "probe", str),
-            gpu=_optional_text(data, "gpu"),
-            driver=_optional_text(data, "driver"),
-            date=_field(data, "date", str),
-            seconds=_seconds(data),
-            checks=tuple(read_check(check) for check in _field(data, "checks", list)),
-        )
+        return _REPORT.validate_python(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"])) or "the top level"
+        raise BadInput(f"{place}: not a smoke report: {key}: {first['msg']}") from error
     except ValueError as error:
         raise BadInput(f"{place}: not a smoke report: {error}") from error
 
 
 def read_check(data: Any) -> Check:
-    """Raises ValueError for anything that is not a check."""
-    name = _field(data, "name", str)
-    if data.get("status") not in get_args(Status):
-        raise ValueError(f"check {name} has the unknown status {data.get('status')!r}")
-    return Check(name, data["status"], _field(data, "detail", str), _seconds(data))
-
-
-def _field(data: Any, key: str, kind: type[T]) -> T:
-    value = data.get(key) if isinstance(data, dict) else None
-    if not isinstance(value, kind) or isinstance(value, bool):
-        raise ValueError(f"{key} is missing, or is not of type {kind.__name__}")
-    return value
-
-
-def _optional_text(data: dict[str, Any], key: str) -> str | None:
-    return None if data.get(key) is None else _field(data, key, str)
-
-
-def _seconds(data: dict[str, Any]) -> float:
-    value = data.get("seconds")
-    if not isinstance(value, int | float) or not 0 <= value < 1e9:
-        raise ValueError("seconds is missing, or is no duration")
-    return float(value)
+    """Reads one result of the probe, and raises ValueError for anything else."""
+    return _CHECK.validate_python(data)

@@ -39,6 +39,12 @@ def test_a_report_survives_being_stored(make_report, detail, gpu):
     assert loads(report.dumps().encode()) == report
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_tools_undecodable_output_and_a_windows_editor_do_no_harm(make_report, encoding):
+    report = make_report(checks=(Check("nvcc", "failed", "caf\udce9"),))
+    assert loads(report.dumps().encode(encoding)) == report
+
+
 def test_stored_verdicts_are_not_believed(make_report):
     data = json.loads(make_report(checks=checks(nvcc="failed")).dumps()) | {
         "passed": True,
@@ -52,12 +58,12 @@ def test_stored_verdicts_are_not_believed(make_report):
     ("change", "reason"),
     [
         ({"version": 2}, "has format 2, and this imgbuild reads up to 1"),
-        ({"version": "1"}, "version is missing, or is not of type int"),
-        ({"size_bytes": None}, "size_bytes is missing"),
-        ({"seconds": float("nan")}, "seconds is missing, or is no duration"),
-        ({"gpu": 3}, "gpu is missing, or is not of type str"),
-        ({"checks": ["nvcc"]}, "name is missing"),
-        ({"checks": [{"name": "nvcc", "status": "fine"}]}, "check nvcc has the unknown status 'fine'"),
+        ({"version": "1"}, "version: .*integer"),
+        ({"size_bytes": None}, "size_bytes: .*integer"),
+        ({"seconds": float("nan")}, "seconds: "),
+        ({"gpu": 3}, "gpu: .*string"),
+        ({"checks": ["nvcc"]}, "checks.0: "),
+        ({"checks": [{"name": "nvcc", "status": "fine"}]}, "checks.0.status: .*'passed'"),
     ],
 )
 def test_a_foreign_report_is_refused(make_report, change, reason):

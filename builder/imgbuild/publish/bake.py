@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from imgbuild.engine.connect import PLATFORM
+from imgbuild.platforms import AMD64
 
 
 def bake_file(contexts: Mapping[str, tuple[Path, str]], *, host_network: bool = False) -> dict[str, object]:
@@ -23,7 +23,7 @@ def _target(folder: Path, reference: str) -> dict[str, object]:
     return {
         "context": _literal(context),
         "dockerfile": "Dockerfile",
-        "platforms": [PLATFORM],
+        "platforms": [AMD64.oci],
         "tags": [_literal(reference)],
     }
 

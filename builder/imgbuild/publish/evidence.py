@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from imgbuild import labels
 from imgbuild.errors import BadInput, Unavailable
 from imgbuild.publish import sbom
 from imgbuild.publish.proof import Proof, about, proof_of
@@ -40,7 +41,7 @@ def read_evidence(registry: Registry, image: RemoteImage) -> Evidence:
     files = _files(registry, image.digest)
     place = f"{registry.repository}:{evidence_tag(image.digest)}"
     found = [loads(registry.blob(file["digest"]), place) for file in files if file["mediaType"] == REPORT_TYPE]
-    cell = image.label("cell")
+    cell = image.labels.get(labels.CELL, "")
     has_sbom = any(file["mediaType"] == sbom.MEDIA_TYPE for file in files)
     return Evidence(tuple(about(cell, image.key, found)), proof_of(cell, image.key, found), has_sbom)
 
@@ -83,7 +84,7 @@ def _manifest(digest: str, files: list[Descriptor]) -> Manifest:
         "artifactType": ARTIFACT_TYPE,
         "config": _descriptor("application/vnd.oci.empty.v1+json", _EMPTY),
         "layers": files,
-        "annotations": {"org.imgbuild.format": str(VERSION), "org.imgbuild.subject": digest},
+        "annotations": {labels.FORMAT: str(VERSION), "org.imgbuild.subject": digest},
     }
     return Manifest(OCI_MANIFEST, json.dumps(body).encode())
 
@@ -95,7 +96,7 @@ def _files(registry: Registry, digest: str) -> list[Descriptor]:
     place = f"{registry.repository}:{evidence_tag(digest)}"
     try:
         body = json.loads(manifest.content)
-        if (version := int(body["annotations"]["org.imgbuild.format"])) > VERSION:
+        if (version := int(body["annotations"][labels.FORMAT])) > VERSION:
             message = f"{place}: this evidence has format {version}, and this imgbuild reads up to {VERSION}"
             raise BadInput(message, "upgrade imgbuild")
         return [{**file, "mediaType": file["mediaType"], "digest": file["digest"]} for file in body["layers"]]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from imgbuild import labels
 from imgbuild.engine.transfer import NotFound
 from imgbuild.errors import Failed
 from imgbuild.pipeline.plan import Plan
@@ -54,7 +55,7 @@ def promote(registry: Registry, plan: Plan, *, require_gpu: bool = False) -> Pro
 
 def find_candidate(registry: Registry, plan: Plan) -> RemoteImage | None:
     image = registry.image(plan.input_tag)
-    if image and image.label("inputs") != plan.inputs:
+    if image and image.labels.get(labels.INPUTS) != plan.inputs:
         raise Failed(
             f"{plan.reference(plan.input_tag)} holds an image that was not built from these inputs",
             "an input tag is never overwritten: delete it in the registry, or raise the cell's `refresh`",

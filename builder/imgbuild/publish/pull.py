@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from imgbuild import labels
 from imgbuild.cell import Cell
 from imgbuild.compat.drivers import driver_problem
 from imgbuild.compat.host import host_gpus
@@ -12,7 +13,7 @@ from imgbuild.engine.connect import Engine
 from imgbuild.errors import BadInput, Failed
 from imgbuild.lock.store import inspect
 from imgbuild.matrix.select import Selection
-from imgbuild.pipeline.plan import FORMAT, Plan
+from imgbuild.pipeline.plan import Plan
 from imgbuild.pipeline.plan import plan as make_plan
 from imgbuild.publish.access import registry_for
 from imgbuild.publish.evidence import Evidence, read_evidence
@@ -78,18 +79,18 @@ def _offer(engine: Engine, repository: str, cell: Cell, tag: str) -> _Offer:
         raise transfer.NotFound(
             f"{repository}:{tag} is not found in the registry", f"try: imgbuild build --cell {cell.id}"
         )
-    if image.label("cell") != cell.id:
+    if image.labels.get(labels.CELL) != cell.id:
         raise Failed(f"{repository}:{tag} is not imgbuild's image of {cell.id}: its labels say otherwise")
-    if image.label("format") != str(FORMAT):
-        message = f"{repository}:{tag} has format {image.label('format')!r}; this imgbuild reads {FORMAT}"
+    if (version := image.labels.get(labels.FORMAT, "")) not in map(str, range(1, labels.VERSION + 1)):
+        message = f"{repository}:{tag} has format {version!r}; this imgbuild reads up to {labels.VERSION}"
         raise BadInput(message, "upgrade imgbuild")
     return _Offer(repository, tag, image, read_evidence(registry, image))
 
 
 def _mismatch(plan: Plan, offer: _Offer) -> str | None:
-    if offer.image.label("inputs") == plan.inputs:
+    if offer.image.labels.get(labels.INPUTS) == plan.inputs:
         return None
-    if offer.image.label("lock") != plan.lock.digest:
+    if offer.image.labels.get(labels.LOCK) != plan.lock.digest:
         return f"{offer.reference} does not match the local lock: it was built from another"
     return f"{offer.reference} matches the local lock, but was built from other templates, settings or base"
 

@@ -13,6 +13,7 @@ from urllib.parse import urljoin
 from imgbuild.engine.credentials import split_registry
 from imgbuild.engine.images import content_key
 from imgbuild.errors import BadInput, Unavailable
+from imgbuild.platforms import AMD64
 from imgbuild.publish.session import RegistrySession
 from imgbuild.publish.transport import LOOPBACK, is_among, named_insecure
 from imgbuild.settings import is_local
@@ -60,11 +61,10 @@ class RemoteImage:
     def digest(self) -> str:
         return self.manifest.digest
 
-    def label(self, name: str) -> str:
-        return str(self.labels.get(f"org.imgbuild.{name}", ""))
-
 
 class Registry:
+    """A client for one repository of a registry."""
+
     def __init__(self, repository: str, *, push: bool = False, insecure: Callable[[], Iterable[str]] = tuple) -> None:
         """`insecure` gives the engine's insecure registries. It is asked only when HTTPS has failed."""
         require_remote(repository)
@@ -92,7 +92,7 @@ class Registry:
         try:
             return self._describe(manifest) if manifest else None
         except (AttributeError, KeyError, StopIteration, TypeError, ValueError):
-            raise Unavailable(f"{self.repository}:{tag} is not an image for linux/amd64") from None
+            raise Unavailable(f"{self.repository}:{tag} is not an image for {AMD64.oci}") from None
 
     def _describe(self, manifest: Manifest) -> RemoteImage:
         body = json.loads(manifest.content)
@@ -143,4 +143,4 @@ class Registry:
 
 
 def _is_amd64(platform: dict[str, str]) -> bool:
-    return (platform.get("os"), platform.get("architecture")) == ("linux", "amd64")
+    return (platform.get("os"), platform.get("architecture")) == ("linux", AMD64.debian)

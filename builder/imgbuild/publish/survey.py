@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from imgbuild import labels
 from imgbuild.cell import Cell
 from imgbuild.compat.rules import require
 from imgbuild.errors import BadInput
@@ -15,7 +16,7 @@ from imgbuild.publish.access import registry_for
 from imgbuild.publish.evidence import read_evidence
 from imgbuild.publish.proof import Proof, proof_of
 from imgbuild.publish.registry import RemoteImage
-from imgbuild.smoke import store
+from imgbuild.smoke import probe, store
 from imgbuild.smoke.report import Report, loads
 
 
@@ -34,13 +35,20 @@ class SurveyRow:
         ranked = sorted(self.proof.standing, key=lambda report: (not report.passed, report.gpu_verified))
         return ranked[-1] if ranked else None
 
+    @property
+    def probe_current(self) -> bool:
+        """Whether today's probe made the report that is shown."""
+        return self.report is not None and self.report.probe == probe.version()
+
     def summary(self, repository: str) -> dict[str, object]:
         """As `report --json` shows it."""
         return {
             **self.cell.summary(repository),
             "digest": self.published.digest if self.published else None,
             "size_bytes": self.report.size_bytes if self.report else None,
+            "date": self.report.date if self.report else None,
             "current": self.current,
+            "probe_current": self.probe_current,
             "passed": self.proof.passed,
             "gpu_verified": self.proof.gpu_verified,
         }
@@ -64,9 +72,8 @@ def survey(selection: Selection, folders: Sequence[Path] = (), *, ask_registry: 
 def entry_for(cell: Cell, inputs: str | None, reports: Sequence[Report], published: RemoteImage | None) -> SurveyRow:
     """Speaks of the published image; else of the last tested one, of the present inputs if there is one."""
     if published:
-        return SurveyRow(
-            cell, proof_of(cell.id, published.key, reports), published.label("inputs") == inputs, published
-        )
+        current = inputs is not None and published.labels.get(labels.INPUTS) == inputs
+        return SurveyRow(cell, proof_of(cell.id, published.key, reports), current, published)
 
     def is_current(report: Report) -> bool:
         return inputs is not None and report.inputs == inputs

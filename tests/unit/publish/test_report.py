@@ -1,6 +1,7 @@
 """Which evidence the report shows, and its page in a real browser."""
 
 import json
+import re
 import shutil
 from dataclasses import replace
 
@@ -29,12 +30,20 @@ def cells():
 def test_evidence_of_the_present_inputs_beats_newer_evidence_of_others(cells):
     cell = cells[1]
     reports = [made_up_report(cell, "a", "now"), made_up_report(cell, "b", "then", gpu="L4")]
-    assert table.row(entry_for(cell, "now", reports, None))[-3:] == ("6.0 GB", "1 passed, 1 skipped", "no")
-    assert table.row(entry_for(cell, "later", reports, None))[-2:] == (
-        "2 passed (other inputs)",
-        "L4 (other inputs)",
-    )
-    assert table.row(entry_for(cells[0], "now", reports, None))[-3:] == ("-", "not tested", "no")
+    today = reports[0].date[:10]
+    now, later = (table.row(entry_for(cell, inputs, reports, None)) for inputs in ("now", "later"))
+    assert now[-6:] == ("6.0 GB", "1 passed, 1 skipped", "no", today, "current", "current")
+    assert later[-5:] == ("2 passed", "L4", reports[1].date[:10], "changed", "current")
+    assert table.row(entry_for(cells[0], "now", reports, None))[-6:] == ("-", "not tested", "no", "-", "-", "-")
+
+
+def test_a_report_of_an_earlier_probe_is_a_dated_fact(cells):
+    report = replace(made_up_report(cells[1]), probe="earlier", date="2025-03-04T05:06:07+00:00")
+    entry = entry_for(cells[1], "inputs", [report], None)
+    shown = dict(zip(table.HEADER, table.row(entry), strict=True))
+    assert (shown["Tested"], shown["Inputs"], shown["Probe"]) == ("2025-03-04", "current", "changed")
+    summary = entry.summary("imgbuild")
+    assert [summary[key] for key in ("date", "current", "probe_current", "passed")] == [report.date, True, False, True]
 
 
 def test_a_published_image_does_not_borrow_a_local_ones_evidence(cells):
@@ -50,7 +59,7 @@ def test_the_command_reads_report_files(tmp_path):
     (tmp_path / "more").mkdir()
     (tmp_path / "more/a.json").write_text(made_up_report(cell, inputs=plan(selection, cell).inputs, gpu="L4").dumps())
     done = imgbuild("report", "--markdown", "--out", "site", "--evidence", "more", cwd=tmp_path)
-    assert done.stdout.splitlines()[2].endswith("| 6.0 GB | 2 passed | L4 |"), done.stderr
+    assert re.search(r"\| 6.0 GB \| 2 passed \| L4 \| [\d-]{10} \| current \| current \|$", done.stdout), done.stderr
     assert [path.name for path in (tmp_path / "site").iterdir()] == ["index.html"]
 
 
@@ -75,9 +84,9 @@ def browser():
 @pytest.fixture
 def page(browser, cells, tmp_path):
     old, middle, new = cells
-    marked_up = replace(made_up_report(old, inputs="then"), checks=(Check("versions", "passed", MARKUP),))
+    earlier = replace(made_up_report(old, inputs="then"), probe="earlier", date="2025-03-04T05:06:07+00:00")
     reports = [
-        marked_up,
+        replace(earlier, checks=(Check("versions", "passed", MARKUP),)),
         made_up_report(middle, gpu="L4"),
         made_up_report(new, gpu=MARKUP, failing="gpu-matmul"),
     ]
@@ -134,7 +143,8 @@ def test_what_the_page_claims(page):
     assert [page.inner_text(total) for total in ("#passed", "#gpu-verified")] == ["1", "1"]
     assert page.locator(".with-gpu .badge").all_inner_texts() == ["not verified", "L4", f"failed on {MARKUP}"]
     old = page.locator(f"[data-cell={OLD}]")
-    assert "for other inputs" in old.locator(".without-gpu").inner_text()
+    assert old.locator(".tested").inner_text().split("\n") == ["2025-03-04", "inputs changed", "probe changed"]
+    assert page.locator(f"[data-cell={MIDDLE}] .tested small").all_inner_texts() == ["inputs current", "probe current"]
     assert f"docker pull example.org/gpu:{OLD}" in old.inner_text()
     assert MARKUP not in old.inner_text()
     old.locator(".open").click()

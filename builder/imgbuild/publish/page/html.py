@@ -11,7 +11,7 @@ from imgbuild.cell import Cell
 from imgbuild.compat.archs import ascending, runs, serves
 from imgbuild.compat.drivers import driver_floor, toolkit_driver
 from imgbuild.compat.tables import table
-from imgbuild.publish.page.table import OTHER_INPUTS, framework, size, tally
+from imgbuild.publish.page.table import currency, framework, size, tally
 from imgbuild.publish.survey import SurveyRow
 from imgbuild.settings import is_local
 
@@ -30,7 +30,7 @@ def render_page(entries: Sequence[SurveyRow], repository: str, *, asked_registry
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"framework": framework, "size": size, "facts": _facts}
+    environment.filters |= {"framework": framework, "size": size, "facts": _facts, "currency": currency}
     environment.filters |= {"without_gpu": _without_gpu, "with_gpu": _with_gpu}
     cells = [entry.cell for entry in entries]
     frameworks = sorted(
@@ -41,7 +41,6 @@ def render_page(entries: Sequence[SurveyRow], repository: str, *, asked_registry
         repository=repository,
         local=is_local(repository),
         asked_registry=asked_registry,
-        other_inputs=OTHER_INPUTS,
         passed=sum(entry.current and entry.proof.passed for entry in entries),
         gpu_verified=sum(entry.current and entry.proof.gpu_verified for entry in entries),
         gpus=_gpus_by_arch(),

@@ -18,13 +18,14 @@ HEADER = (
     "Size",
     "Checks",
     "GPU-verified",
+    "Tested",
+    "Inputs",
+    "Probe",
 )
-OTHER_INPUTS = "other inputs"
 
 
 def row(entry: SurveyRow) -> tuple[str, ...]:
     cell, report = entry.cell, entry.report
-    stale = "" if entry.current else f" ({OTHER_INPUTS})"
     return (
         cell.id,
         cell.cuda if cell.nvcc == cell.cuda else f"{cell.cuda} (nvcc {cell.nvcc})",
@@ -34,9 +35,14 @@ def row(entry: SurveyRow) -> tuple[str, ...]:
         cell.python,
         " ".join(cell.archs),
         size(report.size_bytes) if report else "-",
-        tally(report.checks) + stale if report else "not tested",
-        ", ".join(entry.proof.gpus) + stale if entry.proof.gpu_verified else "no",
+        tally(report.checks) if report else "not tested",
+        ", ".join(entry.proof.gpus) if entry.proof.gpu_verified else "no",
+        *((report.date[:10], currency(entry.current), currency(entry.probe_current)) if report else ("-",) * 3),
     )
+
+
+def currency(current: bool) -> str:
+    return "current" if current else "changed"
 
 
 def framework(cell: Cell) -> str:

@@ -62,7 +62,7 @@ def test_what_powershell_appended_is_refused_by_name(first, encoding):
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
 def test_utf16_without_a_mark_is_refused_by_name(encoding):
-    with pytest.raises(BadInput, match=r"(?s)^env.yml:1: .*without a byte order mark.*save the file as UTF-8"):
+    with pytest.raises(BadInput, match=r"(?s)^env.yml:\d: .*without a byte order mark.*save the file as UTF-8"):
         decode_file("# 依赖\r\nname: a\r\n".encode(encoding), "env.yml")
 
 

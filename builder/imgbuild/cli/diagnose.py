@@ -67,7 +67,7 @@ def _read(log: str) -> tuple["Diagnosis", ...]:
 
 
 def _repository(matrix: "Path | None") -> str:
-    """Only for the name of a cell's image, so a broken matrix in this folder does not stop a diagnosis."""
+    """Finds the repository for a cell's image. A broken matrix in this folder does not stop a diagnosis."""
     from imgbuild.matrix.load import DEFAULT_REPOSITORY
     from imgbuild.matrix.select import select
 
@@ -80,7 +80,7 @@ def _repository(matrix: "Path | None") -> str:
 
 
 def say_diagnosis(log: bytes, failed: "Cell | None" = None) -> None:
-    """For a command that has just failed."""
+    """Prints the likeliest causes, for a command that has just failed."""
     from imgbuild.diagnose import scan
 
     if findings := scan.diagnose(io.BytesIO(log), failed):

@@ -129,7 +129,7 @@ def _select(
 
 
 def _for_each(title: str, chosen: "Selection", act: Callable[["Cell"], "Promotion"], as_json: bool) -> None:
-    """One cell's failure does not stop the others, unless it is the registry's or the engine's."""
+    """Acts on each cell. A failure stops the others only if it is the registry's or the engine's."""
     from imgbuild.engine.transfer import NotFound
 
     done: list[Promotion] = []

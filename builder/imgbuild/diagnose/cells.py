@@ -8,14 +8,12 @@ from imgbuild.cell import DEFAULT_BASE, Cell, Extras, Request
 from imgbuild.compat import catalog
 from imgbuild.compat.archs import runs, serves, target
 from imgbuild.compat.defaults import complete
+from imgbuild.compat.distance import HOME_CUDA, distance, home
 from imgbuild.compat.findings import findings
 from imgbuild.compat.releases import FRAMEWORKS
 from imgbuild.compat.versions import numbers, older
 from imgbuild.diagnose.facts import Facts, fill
 from imgbuild.diagnose.signatures import Wanted
-
-# Where a log names no versions: a pair that serves GPUs from Maxwell to Hopper, on drivers from 525.
-USUAL_CUDA, USUAL_TORCH = "12.1", "2.4.1"
 
 
 def suggest(wanted: Wanted, facts: Facts) -> Cell | None:
@@ -47,7 +45,7 @@ def matrix_entry(cell: Cell) -> str | None:
 
 
 def _within(version: str | None, bound: str | None, facts: Facts) -> bool:
-    """A bound that rests on a fact which the log lacks is met by nothing."""
+    """Whether a version meets a bound. None meets a bound that rests on a fact which the log lacks."""
     if bound is None:
         return True
     specifier = fill(bound, facts)
@@ -65,25 +63,22 @@ def _suits_host(cell: Cell, arch: str | None, wanted: Wanted, facts: Facts) -> b
     return serves(cell, arch) == "native" and (not wanted.for_gpu or target(cell, arch) == arch)
 
 
-def _distance(cell: Cell, facts: Facts) -> tuple[float, ...]:
+def _distance(cell: Cell, facts: Facts) -> tuple[object, ...]:
     python, cuda = facts.get("python"), facts.get("cuda")
-    if cuda is None and older(facts.get("driver_cuda", USUAL_CUDA), USUAL_CUDA):
+    if cuda is None and older(facts.get("driver_cuda", HOME_CUDA), HOME_CUDA):
         cuda = facts["driver_cuda"]
     return (
-        _apart(cell.torch, facts.get("torch")),
+        _apart("torch", cell.torch, facts.get("torch")),
         cell.base != DEFAULT_BASE,  # NVIDIA has deleted many of its images for old releases
-        _apart(cell.cuda, cuda),
+        _apart("cuda", cell.cuda, cuda),
         python is not None and python not in catalog.pythons(cell.cuda, cell.framework),
-        _apart(cell.cuda, USUAL_CUDA),
-        _apart(cell.torch, USUAL_TORCH),
+        _apart("cuda", cell.cuda, HOME_CUDA),
+        _apart("torch", cell.torch, home("torch")),
     )
 
 
-def _apart(one: str | None, other: str | None) -> float:
-    if one is None or other is None:
-        return 0
-    first, second = (sum(n / 20**place for place, n in enumerate(numbers(v))) for v in (one, other))
-    return abs(first - second)
+def _apart(subject: str, version: str | None, wanted: str | None) -> tuple[int, ...]:
+    return distance(subject, version, wanted) if version and wanted else ()
 
 
 def _tailored(cell: Cell, wanted: Wanted, arch: str | None, facts: Facts) -> Cell:

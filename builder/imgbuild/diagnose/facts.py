@@ -10,7 +10,7 @@ from imgbuild.compat.archs import min_cuda, read_arch
 from imgbuild.compat.drivers import toolkit_driver
 from imgbuild.compat.gpus import find_gpu
 from imgbuild.compat.releases import releases
-from imgbuild.compat.versions import major, numbers, older
+from imgbuild.compat.versions import dotted, major, numbers, older
 from imgbuild.errors import BadInput
 
 Facts = Mapping[str, str]
@@ -20,7 +20,7 @@ _FIELD = re.compile(r"\{([a-z_]+)\}")
 
 
 def fill(template: str, facts: Facts) -> str:
-    """Each `[[a {x}||b]]` becomes its first alternative whose facts are all known, or nothing."""
+    """Fills a template: each `[[a {x}||b]]` becomes its first alternative whose facts are known, or nothing."""
 
     def choose(optional: re.Match[str]) -> str:
         known = (part for part in optional[1].split("||") if facts.keys() >= set(_FIELD.findall(part)))
@@ -37,7 +37,7 @@ def of_cell(cell: Cell) -> dict[str, str]:
 
 
 def combine(*stated: Facts) -> dict[str, str]:
-    """Later ones win, and anything stated wins over what is derived."""
+    """Merges facts, and derives more. Later ones win, and anything stated wins over what is derived."""
     facts: dict[str, str] = {}
     for name, raw in (item for source in stated for item in source.items()):
         if value := _SPELLINGS.get(name, _shortened)(raw):
@@ -52,9 +52,9 @@ def _shortened(text: str) -> str:
 
 
 def _cuda(text: str) -> str | None:
-    """12.1 from 12.1, 12_1, cu121's digits and the driver's 12010."""
+    """Reads 12.1 from 12.1, 12_1, cu121's digits and the driver's 12010."""
     found = re.fullmatch(r"(\d\d?)0(\d)0|(\d\d?)[._, ]*(\d)", text)
-    return found and ".".join(filter(None, found.groups()))
+    return found and dotted("".join(filter(None, found.groups())))
 
 
 def _python(text: str) -> str | None:
@@ -62,14 +62,14 @@ def _python(text: str) -> str | None:
     return found and f"3.{found[1]}"
 
 
-def _dotted(text: str) -> str | None:
+def _version(text: str) -> str | None:
     return text if re.fullmatch(r"\d{1,4}(\.\d{1,4}){0,2}", text) else None
 
 
 _SPELLINGS: dict[str, Callable[[str], str | None]] = {
     **dict.fromkeys(("nvcc", "torch_cuda", "driver_cuda", "needs_cuda"), _cuda),
     **dict.fromkeys(("arch", "target", "dropped"), read_arch),
-    **dict.fromkeys(("torch", "driver"), _dotted),
+    **dict.fromkeys(("torch", "driver"), _version),
     "python": _python,
     "framework": str.lower,
 }

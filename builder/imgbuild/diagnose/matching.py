@@ -16,6 +16,8 @@ QUOTED = 300  # bytes of a long line that a finding shows, on each side of the m
 
 @dataclass(frozen=True)
 class LogMatch:
+    """A place in a log where a signature matches."""
+
     signature: Signature
     line: int
     start: int  # in the whole log

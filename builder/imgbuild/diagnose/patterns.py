@@ -20,6 +20,8 @@ _WILDCARD = re.compile(r"(?<!\\)\.[*+]|\[(?:\^[^]]*|\\w )\][*+]")
 
 
 class Match(NamedTuple):
+    """Where a pattern matches, and the values of its named groups."""
+
     start: int
     end: int
     values: dict[str, str]  # of the named groups
@@ -84,7 +86,7 @@ def _wrappable(pattern: str) -> bytes:
 
 
 def _allow_break(token: re.Match[str]) -> str:
-    """A line may break after any character, and once within a repetition. No break is preferred."""
+    """Lets a pattern match across a line break, after any character and once within a repetition."""
     atom, count = token["atom"], token["count"] or ""
     if atom is None:
         return token[0]

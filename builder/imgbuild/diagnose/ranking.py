@@ -25,7 +25,7 @@ def _explains(cause: LogMatch, effect: LogMatch) -> bool:
 
 
 def _one_per_message(hits: Iterable[LogMatch]) -> list[LogMatch]:
-    """Where two signatures claim the same words, the surer wins, then the one that reads more of them."""
+    """Keeps one hit where signatures claim the same words: the surer, then the one that reads more."""
     kept: list[LogMatch] = []
     for hit in sorted(hits, key=lambda h: (h.signature.level, h.start - h.end, -len(h.signature.near))):
         if all(hit.end <= other.start or other.end <= hit.start for other in kept):

@@ -13,6 +13,8 @@ from imgbuild.diagnose.text import plain_blocks
 
 @dataclass(frozen=True)
 class Diagnosis:
+    """One fault that a log shows, with its cause and its cure."""
+
     kind: str
     line: int  # counted from 1
     text: str  # the line, without colours and prefixes
@@ -40,7 +42,7 @@ class Diagnosis:
 
 
 def diagnose(stream: BinaryIO, failed: Cell | None = None) -> tuple[Diagnosis, ...]:
-    """The root cause first. `failed` wrote the log: its versions count, and it is not offered as a cure."""
+    """Finds a log's faults, the root cause first. `failed` wrote it: its versions count, and it is no cure."""
     hits, stated = find_hits(plain_blocks(stream))
     return tuple(_finding(hit, stated, failed) for hit in root_causes(hits))
 

@@ -17,6 +17,8 @@ VERSION = 1
 
 
 class Level(IntEnum):
+    """How sure a signature is, the surest first."""
+
     ERROR = 0
     WARNING = 1  # a real fault, though a tool only warns of it: listed after errors
     GUESS = 2  # a symptom with many causes: listed only when nothing else is found
@@ -36,6 +38,8 @@ class Wanted:
 
 @dataclass(frozen=True)
 class Signature:
+    """One way in which a kind of fault shows in a log."""
+
     kind: str
     patterns: tuple[str, ...]
     level: Level
@@ -50,6 +54,8 @@ class Signature:
 
 @dataclass(frozen=True)
 class Catalog:
+    """All signatures, with the patterns of their context and of a log's facts."""
+
     signatures: tuple[Signature, ...]
     marks: Mapping[str, tuple[str, ...]]
     facts: tuple[str, ...]  # the most reliable first
@@ -91,7 +97,7 @@ def _signature(kind: str, row: Mapping[str, Any], forms: Mapping[str, str]) -> S
 
 
 def _expand(lines: str, forms: Mapping[str, str]) -> Iterator[str]:
-    """`@header crypt\\.h` stands for every compiler's way to say that the header is missing."""
+    """Expands the forms in a pattern. `@header X` stands for every compiler's way to miss a header."""
     for line in lines.splitlines():
         if line.startswith("@"):
             form, subject = line[1:].split(" ", 1)

@@ -8,6 +8,8 @@ Status = Literal["passed", "warning", "failed", "skipped"]
 
 @dataclass(frozen=True)
 class HostCheck:
+    """The result of one check of the host."""
+
     name: str
     status: Status
     detail: str

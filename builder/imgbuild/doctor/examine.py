@@ -13,6 +13,8 @@ from imgbuild.doctor.libraries import library_checks
 
 @dataclass(frozen=True)
 class HostReport:
+    """The checks of a host, and which cells it can run."""
+
     checks: tuple[HostCheck, ...]
     cells: tuple[hardware.Fit, ...]
 

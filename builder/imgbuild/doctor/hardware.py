@@ -15,6 +15,8 @@ from imgbuild.doctor.checks import HostCheck
 
 @dataclass(frozen=True)
 class Fit:
+    """Whether a cell runs on this host's driver and GPUs."""
+
     id: str
     runs: bool | None  # None: there is no GPU to judge by
     detail: str

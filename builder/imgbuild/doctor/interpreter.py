@@ -22,7 +22,7 @@ _MARK = b"imgbuild-doctor "
 
 @dataclass(frozen=True)
 class Interpreter:
-    """What inspector.py told. A fact is None if it did not get that far."""
+    """A Python environment, as inspector.py describes it. A fact is None if it did not get that far."""
 
     program: str | None = None
     complaints: bytes = b""

@@ -22,6 +22,8 @@ _SHOWN = 3
 
 @dataclass(frozen=True)
 class Library:
+    """A file of a CUDA library on the host."""
+
     path: Path
     name: str  # "libcudart"
     major: str | None
@@ -91,7 +93,7 @@ def _copies(every: list[Library], own: list[Library], forced: list[Library]) -> 
 
 
 def _distinct(libraries: Iterable[Library]) -> list[Library]:
-    """One for each file. Wheels hold copies where other packages hold links, so the same bytes count once."""
+    """Keeps one library for each content, since wheels hold copies where other packages hold links."""
     kept: list[Library] = []
     for library in libraries:
         same_place = [k for k in kept if (k.name, k.real.parent) == (library.name, library.real.parent)]

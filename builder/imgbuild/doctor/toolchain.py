@@ -29,6 +29,8 @@ _PARTS = {
 
 @dataclass(frozen=True)
 class InstalledToolkit:
+    """The CUDA toolkit that torch would use on this host."""
+
     home: Path | None
     variable: str | None  # that named it
     nvcc: str | None  # its version

@@ -6,7 +6,7 @@ from imgbuild.publish.registry import Registry
 
 
 def registry_for(repository: str, engine: Engine | None = None, *, push: bool = False) -> Registry:
-    """Without `engine`, one is looked for only once HTTPS has failed, and none is needed."""
+    """Opens a repository. Without `engine`, one is looked for only once HTTPS has failed."""
     return Registry(repository, push=push, insecure=lambda: _insecure_registries(engine))
 
 

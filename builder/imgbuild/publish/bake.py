@@ -8,7 +8,7 @@ from imgbuild.platforms import AMD64
 
 
 def bake_file(contexts: Mapping[str, tuple[Path, str]], *, host_network: bool = False) -> dict[str, object]:
-    """`contexts` has, for each cell's id, its rendered folder and its input tag.
+    """Makes the bake file. `contexts` has, for each cell's id, its rendered folder and its input tag.
 
     There are no moving tags: they are for images that have passed the smoke test, which bake does not run.
     """
@@ -29,10 +29,10 @@ def _target(folder: Path, reference: str) -> dict[str, object]:
 
 
 def _target_name(cell: str) -> str:
-    """Bake allows no dot. `default` is the group's name."""
+    """Names a cell's target. Bake allows no dot, and `default` is the group's name."""
     return "cell_default" if cell == "default" else re.sub(r"[^a-z0-9-]", lambda m: f"_{ord(m[0]):x}", cell)
 
 
 def _literal(text: str) -> str:
-    """Bake reads every JSON string as an HCL template."""
+    """Escapes a string, which bake would read as an HCL template."""
     return text.replace("${", "$${").replace("%{", "%%{")

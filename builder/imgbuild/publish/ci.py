@@ -16,7 +16,7 @@ MOST_JOBS = 256  # of one matrix, on GitHub Actions
 
 
 def cells_to_build(selection: Selection, *, changed: bool = False) -> list[Cell]:
-    """With `changed`, those whose inputs have not been promoted. A registry that cannot say is an error."""
+    """Lists the cells; with `changed`, those not yet promoted. A registry that cannot say is an error."""
     for cell in selection.cells:
         require(cell, selection.settings.allow_unknown)
     if not changed:

@@ -26,6 +26,8 @@ Descriptor = dict[str, Any]
 
 @dataclass(frozen=True)
 class Evidence:
+    """What a registry holds about one image."""
+
     reports: tuple[Report, ...]
     proof: Proof
     has_sbom: bool
@@ -37,7 +39,7 @@ def evidence_tag(digest: str) -> str:
 
 
 def read_evidence(registry: Registry, image: RemoteImage) -> Evidence:
-    """Reports that speak of another image are left out, whoever put them there."""
+    """Fetches an image's evidence. Reports of another image are left out, whoever put them there."""
     files = _files(registry, image.digest)
     place = f"{registry.repository}:{evidence_tag(image.digest)}"
     found = [loads(registry.blob(file["digest"]), place) for file in files if file["mediaType"] == REPORT_TYPE]
@@ -47,7 +49,7 @@ def read_evidence(registry: Registry, image: RemoteImage) -> Evidence:
 
 
 def add_evidence(registry: Registry, digest: str, reports: Sequence[Report], bill: bytes) -> None:
-    """Whatever is there stays, the first SBOM included."""
+    """Adds reports and an SBOM to an image's evidence. Whatever is there stays, the first SBOM included."""
     contents = [report.dumps().encode() for report in reports]
     ours = [_file(sbom.MEDIA_TYPE, bill, "sbom.cdx.json")]
     ours += [_file(REPORT_TYPE, content, f"report-{digest_of(content)[7:19]}.json") for content in contents]

@@ -16,6 +16,8 @@ Status = Literal["pushed", "present", "kept", "promoted", "pulled"]
 
 @dataclass(frozen=True)
 class Promotion:
+    """The result of pushing, promoting or pulling one cell."""
+
     cell: str
     image: str  # a reference
     digest: str
@@ -25,7 +27,7 @@ class Promotion:
     warnings: tuple[str, ...] = ()
 
     def summary(self) -> dict[str, object]:
-        """As `--json` shows it."""
+        """The result as `--json` shows it."""
         return {
             "cell": self.cell,
             "image": self.image,

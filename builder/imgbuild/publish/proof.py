@@ -8,6 +8,8 @@ from imgbuild.smoke.report import Report
 
 @dataclass(frozen=True)
 class Proof:
+    """The verdict of an image's smoke reports, taken together."""
+
     standing: tuple[Report, ...] = ()  # those that no later test has repeated, oldest first
 
     @property
@@ -20,7 +22,7 @@ class Proof:
 
     @property
     def gpus(self) -> tuple[str, ...]:
-        """Those on which every GPU check passed."""
+        """The GPUs on which every GPU check passed."""
         return tuple(str(report.gpu) for report in self.standing if report.gpu_verified)
 
     @property
@@ -36,7 +38,7 @@ class Proof:
 
 
 def proof_of(cell: str, image_key: str, reports: Iterable[Report]) -> Proof:
-    """A test on a GPU repeats one without, but not the other way: skipping the GPU cannot hide a failure."""
+    """Adds up an image's reports. A test without a GPU replaces none with one, so it hides no failure."""
     standing: dict[str | None, Report] = {}
     for report in sorted(about(cell, image_key, reports), key=lambda report: report.date):
         standing.pop(None, None)

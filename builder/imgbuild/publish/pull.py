@@ -44,7 +44,7 @@ def pull_cell(
     exact: bool = False,
     on_progress: transfer.OnProgress | None = None,
 ) -> Promotion:
-    """With `exact`, an image of other inputs or without passing evidence is NotFound, and is not fetched."""
+    """Pulls a planned cell. With `exact`, one of other inputs or without passing evidence is NotFound."""
     offer = _offer(engine, plan.repository, plan.cell, plan.input_tag if candidate else plan.cell.id)
     mismatch = _mismatch(plan, offer)
     if mismatch and (exact or candidate):
@@ -63,7 +63,7 @@ def pull_selected(
     candidate: bool = False,
     on_progress: transfer.OnProgress | None = None,
 ) -> Promotion:
-    """Pulling by id needs no lock. Making one just to compare would need the package indexes."""
+    """Pulls a cell, locked or not. Making a lock just to compare would need the package indexes."""
     require(cell, selection.settings.allow_unknown)
     if candidate or inspect(selection, cell).fresh:
         return pull_cell(engine, make_plan(selection, cell), candidate=candidate, on_progress=on_progress)

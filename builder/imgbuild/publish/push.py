@@ -72,7 +72,7 @@ def _tested_image(engine: Engine, plan: Plan) -> Image:
 
 
 def _records(engine: Engine, plan: Plan, image: Image) -> tuple[model.Lock, str, str]:
-    """Read before anything is sent, so that a push cannot stop halfway for want of them."""
+    """Reads the image's lock, apt list and distribution, so that a push cannot stop halfway without them."""
     lock, apt, os_release = (
         images.read_file(engine, image, f"/etc/{name}")
         for name in ("imgbuild/lock.json", "imgbuild/apt.txt", "os-release")

@@ -42,6 +42,8 @@ def require_remote(repository: str) -> None:
 
 @dataclass(frozen=True)
 class Manifest:
+    """A manifest's bytes, as the registry holds them."""
+
     media_type: str
     content: bytes
 
@@ -52,6 +54,8 @@ class Manifest:
 
 @dataclass(frozen=True)
 class RemoteImage:
+    """An image in a registry."""
+
     manifest: Manifest  # what the tag names: an index, where the containerd store pushed one
     key: str  # as an engine's image has it
     labels: dict[str, str]
@@ -66,7 +70,7 @@ class Registry:
     """A client for one repository of a registry."""
 
     def __init__(self, repository: str, *, push: bool = False, insecure: Callable[[], Iterable[str]] = tuple) -> None:
-        """`insecure` gives the engine's insecure registries. It is asked only when HTTPS has failed."""
+        """Opens the repository. `insecure` gives the engine's insecure registries, once HTTPS has failed."""
         require_remote(repository)
         self.repository = repository
         self.host, path = split_registry(repository)
@@ -78,7 +82,7 @@ class Registry:
         )
 
     def manifest(self, reference: str) -> Manifest | None:
-        """By tag or digest. None where the registry has none."""
+        """Fetches a manifest by tag or digest, or None where the registry has none."""
         reply = self._session.request("GET", f"{self._base}/manifests/{reference}", {"Accept": ", ".join(_ACCEPTED)})
         if reply.status == 404:
             return None
@@ -132,7 +136,7 @@ class Registry:
         return urljoin(reply.url, reply.headers.get("Location", ""))
 
     def _checked(self, digest: str) -> str:
-        """A digest out of a manifest goes into a URL."""
+        """Checks a digest out of a manifest, before it goes into a URL."""
         if not _DIGEST.fullmatch(digest):
             raise Unavailable(f"{self.repository} is damaged: a manifest names the digest {digest[:80]!r}")
         return digest

@@ -17,7 +17,7 @@ Component = dict[str, Any]
 
 
 def make_sbom(cell: str, digest: str, lock: Lock, apt: str, distribution: str = "debian") -> bytes:
-    """It has no date, so the same image gives the same bytes; and no URL, so it names no one's mirror."""
+    """Writes the SBOM. It has no date and no URL, so it is reproducible and names no one's mirror."""
     components = [
         *(_package(package) for package in lock.packages),
         *(_extension(extension) for extension in lock.extensions),

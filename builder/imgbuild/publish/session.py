@@ -28,6 +28,8 @@ _BUSY = (429, 500, 502, 503, 504)
 
 @dataclass(frozen=True)
 class Reply:
+    """A registry's answer to one request."""
+
     status: int
     headers: Mapping[str, str]
     body: bytes
@@ -42,6 +44,8 @@ class Reply:
 
 
 class RegistrySession:
+    """HTTP to one registry, with its login and its trust rules."""
+
     def __init__(self, registry: str, scope: str, may_be_insecure: Callable[[], bool]) -> None:
         self._registry = registry
         self._scope = scope
@@ -58,7 +62,7 @@ class RegistrySession:
     def request(
         self, method: str, location: str, headers: Mapping[str, str] | None = None, body: bytes | None = None
     ) -> Reply:
-        """A reply of 2xx or 404. `location` is a path, or a URL that the registry gave."""
+        """Sends a request, and returns a reply of 2xx or 404. `location` is a path, or the registry's own URL."""
         self._root = self._root or self._find_root()
         url = urljoin(self._root, location)
         reply = self._persist(method, url, headers, body)
@@ -72,7 +76,7 @@ class RegistrySession:
         return reply
 
     def _find_root(self) -> str:
-        """HTTPS; for an insecure registry then HTTPS with any certificate, then HTTP, as Docker does."""
+        """Finds the registry's URL: HTTPS, then for an insecure one any certificate, then HTTP, as Docker does."""
         try:
             return self._ping("https")
         except _NoTls:

@@ -31,7 +31,7 @@ class SurveyRow:
 
     @property
     def report(self) -> Report | None:
-        """The one to show: a failure, else one from a GPU, else the newest."""
+        """The report to show: a failure, else one from a GPU, else the newest."""
         ranked = sorted(self.proof.standing, key=lambda report: (not report.passed, report.gpu_verified))
         return ranked[-1] if ranked else None
 
@@ -41,7 +41,7 @@ class SurveyRow:
         return self.report is not None and self.report.probe == probe.version()
 
     def summary(self, repository: str) -> dict[str, object]:
-        """As `report --json` shows it."""
+        """The row as `report --json` shows it."""
         return {
             **self.cell.summary(repository),
             "digest": self.published.digest if self.published else None,
@@ -70,7 +70,7 @@ def survey(selection: Selection, folders: Sequence[Path] = (), *, ask_registry: 
 
 
 def entry_for(cell: Cell, inputs: str | None, reports: Sequence[Report], published: RemoteImage | None) -> SurveyRow:
-    """Speaks of the published image; else of the last tested one, of the present inputs if there is one."""
+    """Makes a cell's row: of the published image, else the last tested one, of the present inputs if any."""
     if published:
         current = inputs is not None and published.labels.get(labels.INPUTS) == inputs
         return SurveyRow(cell, proof_of(cell.id, published.key, reports), current, published)

@@ -20,7 +20,7 @@ LOOPBACK = ("localhost", "127.0.0.0/8", "::1/128")
 
 
 def named_insecure() -> tuple[str, ...]:
-    """For hosts that have no engine to ask."""
+    """Lists the insecure registries that the environment names, for hosts with no engine to ask."""
     return tuple(os.environ.get(INSECURE_VARIABLE, "").replace(",", " ").split())
 
 

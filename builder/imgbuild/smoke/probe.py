@@ -12,7 +12,7 @@ def folder() -> Path:
 
 
 def contents(root: Path) -> dict[str, bytes]:
-    """By relative path. Bytecode is left out, since installing imgbuild adds it."""
+    """Reads the probe's files, by relative path. Bytecode is left out, since installing imgbuild adds it."""
     found = {path.relative_to(root): path for path in sorted(root.rglob("*")) if path.is_file()}
     return {
         name.as_posix(): path.read_bytes()

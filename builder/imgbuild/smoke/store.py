@@ -13,7 +13,7 @@ from imgbuild.smoke.report import Report, loads
 
 
 def save(report: Report) -> Path:
-    """The file is named after its content, so no writer replaces another's report and none is kept twice."""
+    """Stores a report. The file is named after its content, so none is replaced or kept twice."""
     content = report.dumps()
     path = _folder(report.image_key) / f"{_short_hash(content)}.json"
     files.write_atomically(path, content)
@@ -21,12 +21,12 @@ def save(report: Report) -> Path:
 
 
 def reports(image_key: str) -> list[Report]:
-    """Of one image, oldest first."""
+    """Reads the reports of one image, oldest first."""
     return _read(_folder(image_key).glob("*.json"))
 
 
 def all_reports() -> list[Report]:
-    """Oldest first."""
+    """Reads every stored report, oldest first."""
     return _read(_root().glob("*/*.json"))
 
 

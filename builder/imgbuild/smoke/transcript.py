@@ -7,7 +7,7 @@ from imgbuild.smoke.report import Check, read_check
 
 
 class Transcript:
-    """The probe first names its checks, so one that never reports is known, and fails."""
+    """The checks of one run of the probe. It names them first, so one that never reports fails."""
 
     def __init__(self, on_check: Callable[[Check], None]) -> None:
         self.checks: list[Check] = []
@@ -32,7 +32,7 @@ class Transcript:
         self._on_check(check)
 
     def close(self, exit_code: int | None, stderr: str) -> None:
-        """`exit_code` is None where the probe ran out of time."""
+        """Ends the run, with a failure if it was cut short. `exit_code` is None where it ran out of time."""
         reported = {check.name for check in self.checks}
         missing = [name for name in self._planned if name not in reported]
         due = int(any(check.status == "failed" for check in self.checks))
@@ -44,5 +44,5 @@ class Transcript:
         self.add(Check("probe", "failed", "\n".join([f"the probe {ending}{lost}", *last_words])))
 
     def position(self, check: Check) -> int:
-        """Checks end in any order; reports keep the probe's."""
+        """The check's place in the probe's order, which reports keep though checks end in any."""
         return self._planned.index(check.name) if check.name in self._planned else -1

@@ -18,6 +18,8 @@ from imgbuild.settings import is_local
 
 @dataclass(frozen=True)
 class Badge:
+    """A coloured verdict on the page."""
+
     kind: str  # passed, failed or none
     text: str
 
@@ -57,7 +59,7 @@ def _ascending(versions: Iterable[str]) -> list[str]:
 
 
 def _gpus_by_arch() -> dict[str, list[str]]:
-    """Newest first. Images are for x86-64, so the GPUs of Arm machines are left out."""
+    """Lists the GPUs by architecture, newest first. Those of Arm machines run no image, and are left out."""
     rows = [row for row in table("gpus")["rows"] if row.get("host") != "arm"]
     archs = reversed(ascending(row["arch"] for row in rows))
     return {arch: sorted(row["name"] for row in rows if row["arch"] == arch) for arch in archs}

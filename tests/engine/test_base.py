@@ -1,10 +1,9 @@
 import os
 import socket
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from engines import cannot_run, import_small_image
+from engines import cannot_run, import_small_image, wait_until
 from indexes import Indexes
 
 from imgbuild.engine import base, bootstrap, images
@@ -33,15 +32,20 @@ def bootstraps(monkeypatch):
 
     def quick(archive, mirror, notify):
         made.append(mirror)
-        time.sleep(0.2)
         archive.write_bytes(bytes(10240))
 
     monkeypatch.setattr(base, "bootstrap", quick)
     return made
 
 
-def test_without_a_registry_the_default_base_is_bootstrapped_once(own_engine, default_base, bootstraps):
-    said = []
+def test_without_a_registry_the_default_base_is_bootstrapped_once(own_engine, default_base, bootstraps, monkeypatch):
+    said, quick = [], base.bootstrap
+
+    def once_the_other_waits(*arguments):
+        wait_until(lambda: any(line.startswith("waiting for another") for line in said), 300)
+        quick(*arguments)
+
+    monkeypatch.setattr(base, "bootstrap", once_the_other_waits)
     with ThreadPoolExecutor() as pool:
         bases = pool.map(lambda _: ensure_base(own_engine.engine, default_base, "missing", said.append), "ab")
         assert list(bases) == [BOOTSTRAPPED] * 2

@@ -52,7 +52,7 @@ def test_a_life_from_the_command_line_in_a_long_odd_home(make_own_engine):
 def test_down_clears_up_after_a_killed_engine(own_engine):
     api, private = own_engine.engine.api, own_engine.private
     offline = api.create_host_config(network_mode="none")
-    container = api.create_container(import_small_image(own_engine.engine), "sleep 600", host_config=offline)
+    container = api.create_container(import_small_image(own_engine.engine), "sleep infinity", host_config=offline)
     api.start(container)
     sleeper = api.inspect_container(container)["State"]["Pid"]
     own_engine.kill()
@@ -66,7 +66,7 @@ def test_down_clears_up_after_a_killed_engine(own_engine):
 def test_a_stale_pid_file_neither_stops_it_nor_gets_a_stranger_killed(make_own_engine):
     own = make_own_engine(start=False)
     as_root("install", "-d", "-o", os.getuid(), own.private.run_folder)
-    with subprocess.Popen(["sleep", "60"]) as stranger:
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as stranger:
         (own.private.run_folder / "docker.pid").write_text(str(stranger.pid))
         own.start()
         own.stop()

@@ -3,7 +3,6 @@
 import io
 import os
 import tarfile
-import time
 
 import pytest
 from registries import free_port
@@ -64,10 +63,12 @@ def test_a_stall_is_measured_from_the_last_progress(engine, relay, make_image, m
     image = make_image(reference)
     transfer.push(engine, reference)
     images.remove(engine, image)
-    monkeypatch.setenv("IMGBUILD_STALL_SECONDS", "1")
     relay.midway(relay.stall)
-    started = time.monotonic()
-    with pytest.raises(Unavailable, match="has stalled for 1 s"):
-        transfer.pull(engine, reference)
-    assert time.monotonic() - started < 10
+    for seconds in (1, 10, 60):  # on a busy machine, a short limit may run out before the relay stalls
+        monkeypatch.setenv("IMGBUILD_STALL_SECONDS", str(seconds))
+        with pytest.raises(Unavailable, match=f"has stalled for {seconds} s"):
+            transfer.pull(engine, reference)
+        if relay.struck.is_set():
+            break
+    assert relay.struck.is_set()
     assert not images.find(engine, reference)

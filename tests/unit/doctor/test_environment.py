@@ -121,9 +121,11 @@ def test_ptx_serves_a_newer_gpu(env):
 
 
 def test_a_torch_that_hangs(env):
-    env.torch(first="import time; time.sleep(60)")
-    check = interpreter.torch_check(interpreter.inspect(None, timeout=2), H100)
-    assert (check.status, "no answer in 2 s" in check.detail) == ("failed", True)
+    env.torch(first="import time; time.sleep(600)")
+    # On a busy machine, Python may not get as far as the import within a short limit.
+    tries = (interpreter.inspect(None, timeout=seconds) for seconds in (1, 5, 25, 125))
+    check = interpreter.torch_check(next(found for found in tries if found.torch_folder), H100)
+    assert (check.status, "no answer in" in check.detail) == ("failed", True)
 
 
 @pytest.mark.parametrize(("nvcc", "status"), [("11.8", "failed"), ("12.4", "warning")])

@@ -74,10 +74,11 @@ def test_a_helpers_token_is_an_identity_token(config):
 
 
 @pytest.mark.parametrize(
-    ("script", "cause"), [("echo hunter2; exit 4", "exit code 4"), ("exec sleep 60", "no answer in 0.3 s")]
+    ("script", "seconds", "cause"),
+    [("echo hunter2; exit 4", 600, "exit code 4"), ("exec sleep 600", 0.3, "no answer in 0.3 s")],
 )
-def test_a_broken_helper_is_named_and_not_quoted(config, monkeypatch, script, cause):
-    monkeypatch.setattr(credentials, "HELPER_SECONDS", 0.3)
+def test_a_broken_helper_is_named_and_not_quoted(config, monkeypatch, script, seconds, cause):
+    monkeypatch.setattr(credentials, "HELPER_SECONDS", seconds)
     config({"credsStore": "s"}, s=script)
     with pytest.raises(Unavailable, match=f"docker-credential-s .*{cause}") as error:
         credentials_for(HOST)

@@ -66,7 +66,7 @@ def token_registry(make_own_registry, certificate):
             claims = {
                 "iss": "tests",
                 "aud": asked["service"][0],
-                "exp": int(time.time()) + 60,
+                "exp": int(time.time()) + 3600,
                 "access": access,
             }
             signed = encoded({"typ": "JWT", "alg": "RS256", "x5c": chain}) + b"." + encoded(claims)

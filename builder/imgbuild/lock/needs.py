@@ -11,6 +11,7 @@ from imgbuild.extensions.fetch import SourcePin, fetch
 from imgbuild.extensions.metadata import declared
 from imgbuild.lock.inputs import compiled, extension_inputs, is_local
 from imgbuild.lock.model import Lock
+from imgbuild.lock.store import Notify
 from imgbuild.settings import Settings
 
 
@@ -25,9 +26,11 @@ class Needs:
     to_run: tuple[str, ...]
 
 
-def read_needs(cell: Cell, settings: Settings, earlier: Lock | None) -> list[Needs]:
+def read_needs(cell: Cell, settings: Settings, earlier: Lock | None, notify: Notify) -> list[Needs]:
     extensions = compiled(cell)
     fetched = [fetch(extension, settings, _kept_pin(extension, earlier), cell.python) for extension in extensions]
+    for warning in (warning for source in fetched for warning in source.warnings):
+        notify(f"warning: {warning}")
     found = list(map(declared, fetched, extensions))
     names = [canonicalize_name(said.name or extension.name) for said, extension in zip(found, extensions, strict=True)]
     return [

@@ -5,7 +5,7 @@ import pytest
 from projects import CHECKOUT
 
 from imgbuild.lock.model import loads
-from imgbuild.lock.store import lock_for
+from imgbuild.lock.store import lock_for, update
 from imgbuild.matrix.select import select
 
 SHIPPED = "cu121-torch241"
@@ -150,9 +150,18 @@ def test_only_upgrade_replaces_a_damaged_lock(project, base):
 
 @pytest.mark.parametrize("flags", [[], ["--check"], ["--upgrade"]])
 def test_nothing_replaces_a_lock_of_a_newer_format(project, base, flags):
-    path = project.write("locks/cu121-torch240.json", '{"version": 2}')
+    path = project.write("locks/cu121-torch240.json", '{"version": 99}')
     result = project.run("lock", *flags)
     assert result.code == 2
-    assert "format 2" in result.err
+    assert "format 99" in result.err
     assert "upgrade imgbuild" in result.err
-    assert path.read_text() == '{"version": 2}'
+    assert path.read_text() == '{"version": 99}'
+
+
+def test_locking_passes_on_a_sources_warnings(project, add, monkeypatch):
+    monkeypatch.setattr("imgbuild.extensions.folder.LARGE", 1000)
+    add(extensions=[project.extension("ops")])
+    project.write("ops/table.cu", "0" * 1000)
+    selection, said = select(), []
+    update(selection, selection.only(), upgrade=False, notify=said.append)
+    assert [line.partition(" and has")[0] for line in said] == ["warning: table.cu counts as source"]

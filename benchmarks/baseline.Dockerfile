@@ -4,7 +4,7 @@ ARG BASE=debian:12-slim
 FROM ${BASE}
 RUN apt-get update && apt-get install -y --no-install-recommends git make && rm -rf /var/lib/apt/lists/*
 RUN --mount=type=bind,source=host,target=/imgbuild/host \
-    --mount=type=bind,source=tools,target=/imgbuild/bin \
+    --mount=type=bind,source=layers/tools,target=/imgbuild/bin \
     . /imgbuild/host/env && export MAMBA_ROOT_PREFIX=/tmp/mamba \
  && /imgbuild/bin/micromamba create -y -p /opt/conda -c "$CONDA_CHANNEL" \
         python=3.12 pip cuda-toolkit=12.1 gcc=11 gxx=11 \

@@ -13,11 +13,12 @@ from pathlib import Path
 from uv import find_uv_bin
 
 from imgbuild.engine import buildkit, images
+from imgbuild.engine.archives import packed
 from imgbuild.engine.connect import Engine
 from imgbuild.engine.containers import run_job
 from imgbuild.engine.images import Image
-from imgbuild.lock.mirrors import find_mirrors, proxies
-from imgbuild.pipeline.export import archive, gather
+from imgbuild.lock.mirrors import find_mirrors
+from imgbuild.pipeline.context import build_arguments, gather
 from imgbuild.pipeline.plan import Plan
 from imgbuild.settings import Settings
 
@@ -48,10 +49,10 @@ def median(*words: str | Path, runs: int = 11) -> float:
 
 def baseline(engine: Engine, base: str, plan: Plan, settings: Settings) -> tuple[float, Image]:
     start = time.monotonic()
-    gathered = gather(plan, settings, no_cache=True)
-    files = {name: file for name, file in gathered.items() if name.startswith(("host", "tools"))}
-    with archive(files | {"Dockerfile": Path(__file__).with_name("baseline.Dockerfile")}) as context:
-        job = buildkit.Build(context, {"BASE": base, **proxies()}, no_cache=True)
+    gathered = gather(plan.recipe, {}, settings, no_cache=True)
+    files = {name: file for name, file in gathered.items() if name.startswith(("host", "layers/tools"))}
+    with packed(files | {"Dockerfile": Path(__file__).with_name("baseline.Dockerfile")}) as context:
+        job = buildkit.BuildJob(context, build_arguments(base, settings), no_cache=True)
         built = buildkit.build(engine, job, lambda event: None, threading.Event())
     seconds = time.monotonic() - start
     return seconds, image(engine, built)
@@ -59,7 +60,7 @@ def baseline(engine: Engine, base: str, plan: Plan, settings: Settings) -> tuple
 
 def floor(plan: Plan, settings: Settings) -> float:
     """The lock's wheels and conda packages, side by side. apt's packages are not in it."""
-    mirrors, micromamba = find_mirrors(settings), gather(plan, settings)["tools/micromamba"]
+    mirrors, micromamba = find_mirrors(settings), gather(plan.recipe, {}, settings)["layers/tools/micromamba"]
     wheels = [f"{p.name}=={p.version} --hash=sha256:{p.sha256}" for p in plan.lock.packages if p.source == "pypi"]
     conda = [f"{mirrors.conda_channel}/{p.file}#{p.sha256}" for p in plan.lock.packages if p.source == "conda"]
     with tempfile.TemporaryDirectory() as folder:

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import measure
 
+from imgbuild import labels
 from imgbuild.engine import images
 from imgbuild.engine.base import ensure_base
 from imgbuild.engine.connect import Engine
@@ -23,7 +24,7 @@ from imgbuild.engine.images import Image
 from imgbuild.engine.private import PrivateEngine
 from imgbuild.engine.root import root_prefix
 from imgbuild.matrix.select import select
-from imgbuild.pipeline.plan import CELL_LABEL, Plan, plan
+from imgbuild.pipeline.plan import Plan, plan
 from imgbuild.settings import Settings
 
 CELL = "cu121-torch241"
@@ -61,7 +62,7 @@ class Round:
 
 def empty(engine: Engine) -> None:
     """Leaves the base alone."""
-    for image in images.labelled(engine, CELL_LABEL):
+    for image in images.labelled(engine, labels.CELL):
         images.remove(engine, image)
     engine.api.prune_images()  # type: ignore[no-untyped-call]
     engine.api.prune_builds(all=True)

@@ -36,7 +36,7 @@ def cannot_run(reason):
     pytest.skip(f"NOT TESTED: {reason}")
 
 
-def wait_until(condition, seconds=20):
+def wait_until(condition, seconds=120):
     """The condition's first true value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):

@@ -19,6 +19,7 @@ from imgbuild.lock.model import loads
 from imgbuild.matrix.select import select
 from imgbuild.pipeline.plan import plan
 from imgbuild.render import templates
+from imgbuild.render.context import render
 
 CHECKOUT = files.shipped()
 _HOST_SETTINGS = ("IMGBUILD_", "PIP_", "UV_", "CONDA", "MAMBA", "XDG_", "VIRTUAL_ENV", "SSL_CERT_")
@@ -38,7 +39,6 @@ class Project:
             if name.startswith(_HOST_SETTINGS) or name.upper().endswith(("_PROXY", "_CA_BUNDLE")) or name == "CI":
                 monkeypatch.delenv(name)
         self.home, self.etc, self.data = root / "home", root / "etc", root / "data"
-        # Locking sets SSL_CERT_FILE for rattler; naming it here has it restored afterwards.
         self.setenv(HOME=self.home, IMGBUILD_HOME=self.data, IMGBUILD_PULL="never", SSL_CERT_FILE="")
         monkeypatch.setattr(hostconfig, "ETC", self.etc)
         self.enter("project")
@@ -109,29 +109,27 @@ def project_with_empty_mirror(tmp_path, monkeypatch, capsys):
         yield project
 
 
-def instructions(context):
-    text = re.sub(r"(?m)^ *#.*\n", "", context.files["Dockerfile"].decode())
+def rendered(planned):
+    return render(planned.recipe)
+
+
+def instructions(files):
+    text = re.sub(r"(?m)^ *#.*\n", "", files["Dockerfile"].decode())
     return [line for line in text.replace(" \\\n", " ").split("\n") if line]
 
 
-def dangling(context):
+def dangling(planned, files=None):
     """The files and stages that a Dockerfile names and that are not there."""
-    later = [
-        "host/env",
-        "tools/micromamba",
-        *(f"layers/{source.stage}/source/-" for source in context.sources),
-    ]
-    paths = {str(path) for name in (*context.files, *later) for path in (Path(name), *Path(name).parents)}
+    files = files or rendered(planned)
+    later = ["host/env", "host/tls/env", *(f"{source.folder}/-" for source in planned.recipe.sources)]
+    paths = {str(path) for name in (*files, *later) for path in (Path(name), *Path(name).parents)}
     stages, missing = {"${BASE}"}, []
-    for line in instructions(context):
+    for line in instructions(files):
         missing += [stage for stage in re.findall(r"(?:from=|^FROM )([^ ,]+)", line) if stage not in stages]
         stages.update(re.findall(r"^FROM \S+ AS (\S+)", line))
-        named = re.findall(r"(?:type=bind,source=|^COPY )(\w[^ ,]*)", line)
-        named += [f"tools/{name}" for name in re.findall(r"/imgbuild/bin/(?!python|uv)([\w.-]+)", line)]
-        named += [f"tools/{name}" for name in re.findall(r"(?:&&|nice|{) ((?:install|compile|write)-\w+)", line)]
-        mounts = re.findall(r"type=bind,source=(\S+),target=(/layer\S*)", line)
-        for path in re.findall(r" (/layer/\S+)", line):
-            inside = [source + path.removeprefix(at) for source, at in mounts if Path(path).is_relative_to(at)]
-            named += inside or [path] * (not re.search(rf"from=\S+,target={path} ", line))
+        named = re.findall(r"type=bind,source=([^ ,]+)", line)
+        tools = re.findall(r"&& ((?:install|compile)-\w+|cuda_home.py)", line)
+        own = re.findall(r" \./(\S+)", line) + re.findall(r" (\w+\.(?:txt|py|json|profile))\b", line)
+        named += [f"layers/tools/{name}" for name in tools] + [f"{named[0]}/{name}" for name in {*own} - {*tools}]
         missing += [name for name in named if name not in paths]
     return missing

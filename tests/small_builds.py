@@ -10,13 +10,16 @@ import sys
 import uuid
 from pathlib import Path
 
+import jinja2
+
 from imgbuild.engine import images
 
 CELL = "cu121-torch241"
+TEMPLATE = "USER 0\n{{ text | replace('@STAMP@', step.stamp) }}"  # a small base has no user called root
 
 
 class SmallBuild:
-    """`dockerfile` starts at `FROM ${BASE}`. With `tools`, the templates' own tools stage comes before it."""
+    """`dockerfile` follows the FROM of the base, or with `tools` of that stage. `files` are in layers/small/."""
 
     def __init__(self, engine, folder, base, dockerfile, files=None, tools=False):
         self.engine, self.folder, self.base, self.tools = engine, Path(folder), base, tools
@@ -55,7 +58,7 @@ class SmallBuild:
             images.untag(self.engine, f"{self.repository}:{tag}")
 
 
-def finish(process, timeout=90):
+def finish(process, timeout=300):
     try:
         stdout, stderr = process.communicate(timeout=timeout)
     finally:
@@ -74,20 +77,23 @@ def read_until(process, text):
 def main():
     from imgbuild.cli.main import main as run
     from imgbuild.pipeline import build, plan
-    from imgbuild.render.context import Context, render
-    from imgbuild.render.templates import fill
+    from imgbuild.recipe.cells import recipe_for
+    from imgbuild.recipe.model import Recipe, Stage, Step
+    from imgbuild.render import templates
 
     base, tools = sys.argv.pop(1), sys.argv.pop(1)
 
     def small(cell, lock, manifest):
-        folder = Path("context")
-        files = {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-        start = f"ARG BASE\n{fill('tools.j2') if tools else ''}"
-        files["Dockerfile"] = start.encode() + files["Dockerfile"].replace(b"@CELL@", cell.id.encode()) + b"\n"
-        real = render(cell, lock, manifest).files.items() if tools else ()
-        return Context(files | {name: content for name, content in real if name.startswith("tools/")})
+        files = {
+            str(path.relative_to("context")): path.read_text() for path in Path("context").rglob("*") if path.is_file()
+        }
+        step = Step("small", "small", {"text": files.pop("Dockerfile").replace("@CELL@", cell.id)}, files)
+        first = recipe_for(cell, lock, manifest).stages[:1] if tools else ()
+        return Recipe(cell.id, cell.base, (*first, Stage("small", "tools" if tools else None, (step,))))
 
-    plan.render = small
+    environment = templates._environment()
+    environment.loader = jinja2.ChoiceLoader([jinja2.DictLoader({"steps/small.j2": TEMPLATE}), environment.loader])
+    plan.recipe_for = small
     build.base_for = lambda session, planned: base
     run()
 

@@ -5,7 +5,6 @@ from typing import Literal
 
 from imgbuild.platforms import AMD64, Platform
 
-FrameworkName = str
 Pairs = tuple[tuple[str, str], ...]
 
 DEFAULT_BASE = "debian:12-slim"
@@ -16,7 +15,7 @@ FEATURES = ("gl", "nvml", "npp", "nvjpeg")
 class Framework:
     """One release of a framework."""
 
-    name: FrameworkName
+    name: str
     version: str
 
 

@@ -16,9 +16,10 @@ def encoding_of(content: bytes) -> str:
     """Names the form of Unicode in which to read the bytes.
 
     The other candidates are left out: given them, the library takes short files of good UTF-8 for a code page,
-    or for UTF-16 without a byte order mark.
+    or for UTF-16 without a byte order mark. Real text of that kind has a zero byte in its first character.
     """
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_32"]).best()
+    others = ["utf_16_le", "utf_16_be"] if 0 in content[:2] else ["utf_8"]
+    match = from_bytes(content, cp_isolation=["utf_16", "utf_32", *others]).best()
     return match.encoding if match else "utf_8"
 
 
@@ -42,7 +43,7 @@ def refuse_stray_utf16(text: str, name: object) -> None:
     """Refuses decoded text in which some UTF-16 is left, as zero bytes between the letters."""
     if stray := re.search(r"([ -~]\0){4}", text):
         line = text.count("\n", 0, stray.start()) + 1
-        problem = "the file mixes UTF-8 and UTF-16, as after PowerShell's >>, or is UTF-16 without a byte order mark"
+        problem = "the file mixes UTF-8 and UTF-16, as after PowerShell's >>"
         raise BadInput(f"{name}:{line}: {problem}", SAVE_AS_UTF8)
 
 

@@ -1,8 +1,11 @@
 """Where imgbuild's files live, and how they are written."""
 
+import io
 import os
+import shutil
 import uuid
 from pathlib import Path
+from typing import IO
 
 import platformdirs
 
@@ -32,14 +35,15 @@ def unreadable(path: Path, error: OSError) -> BadInput:
     return BadInput(f"cannot read {path}: {error.strerror}")
 
 
-def write_atomically(path: Path, content: str | bytes, mode: int = 0o666) -> None:
-    """Readers see the old file or the new one, whatever happens to this process or the disk."""
+def write_atomically(path: Path, content: str | bytes | IO[bytes], mode: int = 0o666) -> None:
+    """Writes a file so that readers see the old one or the new one, whatever happens to this process or the disk."""
+    data = content.encode() if isinstance(content, str) else content
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
-                file.write(content.encode() if isinstance(content, str) else content)
+                shutil.copyfileobj(io.BytesIO(data) if isinstance(data, bytes) else data, file)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)

@@ -1,3 +1,4 @@
+#!/imgbuild/tools/bin/python -B
 """Keeps one copy of every CUDA header and library, in /usr/local/cuda.
 
 adopt FOLDER   moves what NVIDIA's packages put under FOLDER there, and leaves links behind

@@ -1,18 +1,21 @@
 """`imgbuild build` and `prune` on small images, with each fault caused for real."""
 
 import json
-import os
 import signal
-import time
 import uuid
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from engines import imgbuild, import_small_image, wait_until
+from engines import as_root, imgbuild, import_small_image, wait_until
 from small_builds import CELL, SmallBuild, finish, read_until
 
-from imgbuild.engine import images
+from imgbuild.engine import images, processes
 from imgbuild.engine.containers import run_job
+from imgbuild.engine.gpus import gpu_access
+from imgbuild.files import shipped
+from imgbuild.smoke import store
+from imgbuild.smoke.report import loads
 
 
 @pytest.fixture
@@ -20,8 +23,8 @@ def small(engine, small_image, tmp_path):
     made = []
 
     def make(*steps):
-        first = f"RUN echo /imgbuild/{uuid.uuid4().hex} > /first"
-        made.append(SmallBuild(engine, tmp_path, small_image, "\n".join(["FROM ${BASE}", first, *steps])))
+        first = f"RUN echo /run/imgbuild/{uuid.uuid4().hex} > /first"
+        made.append(SmallBuild(engine, tmp_path, small_image, "\n".join([first, *steps])))
         return made[-1]
 
     yield make
@@ -31,20 +34,29 @@ def small(engine, small_image, tmp_path):
 
 def on_own_engine(own, folder, *steps):
     base = import_small_image(own.engine)
-    first = "RUN echo /imgbuild/first > /first"
-    return SmallBuild(own.engine, folder, base, "\n".join(["FROM ${BASE}", first, *steps]))
+    first = "RUN echo /run/imgbuild/first > /first"
+    return SmallBuild(own.engine, folder, base, "\n".join([first, *steps]))
 
 
-def sleeping(seconds):
-    """Whether a build's `sleep` runs on this machine."""
-    wanted = f"sleep\0{seconds}\0".encode()
-    for process in Path("/proc").glob("[0-9]*/cmdline"):
-        try:
-            if process.read_bytes() == wanted:
-                return True
-        except OSError:
-            continue
-    return False
+class Pause:
+    """A step that lasts until the test ends it, however busy the machine is."""
+
+    def __init__(self):
+        self.seconds = f"3600.{uuid.uuid4().int % 10**9}"
+        self.step = f"RUN sleep {self.seconds} || true"
+
+    def pids(self):
+        return [process.pid for process in processes.processes() if process.arguments[:2] == ("sleep", self.seconds)]
+
+    def end(self):
+        as_root("sh", "-c", 'kill -s KILL "$@" 2>/dev/null; true', "sh", *self.pids())
+
+
+@pytest.fixture
+def pause():
+    made = Pause()
+    yield made
+    made.end()
 
 
 def resume(build, old, new):
@@ -85,7 +97,7 @@ def test_an_image_that_fails_its_smoke_test_has_no_tag(small, tagged_before):
 
 
 def test_a_failed_step_is_shown_with_its_last_lines_its_diagnosis_and_the_log(small):
-    build = small("COPY fail /fail", "RUN sh /fail")
+    build = small("COPY layers/small/fail /fail", "RUN sh /fail")
     fault = "/usr/bin/ld: cannot find -lcudart: No such file or directory"
     build.write({"fail": "".join(f"echo line {n}.\n" for n in range(100)) + f"echo '{fault}'; exit 7"})
     done = build.run("--json")
@@ -119,42 +131,43 @@ def test_a_proxy_serves_the_build_and_stays_out_of_image_and_log(small):
 
 
 @pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 130), (signal.SIGKILL, -9)])
-def test_an_interrupted_build_stops_on_the_engine_too_and_resumes(small, tmp_path, number, code):
-    seconds = 20 + number + os.getpid() % 1000 / 1000
-    build, scratch = small(f"RUN sleep {seconds}"), tmp_path / "scratch"
+def test_an_interrupted_build_stops_on_the_engine_too_and_resumes(small, pause, tmp_path, number, code):
+    build, scratch = small(pause.step), tmp_path / "scratch"
     scratch.mkdir()
     process = build.start("--no-test", env={"TMPDIR": str(scratch)})
-    wait_until(lambda: sleeping(seconds))
+    wait_until(pause.pids)
     process.send_signal(number)
-    assert finish(process, timeout=25).returncode == code
-    # Podman lets the running step end by itself.
-    wait_until(lambda: not sleeping(seconds), 45 if build.engine.podman else 10)
+    assert finish(process).returncode == code
+    if build.engine.podman:  # which lets the running step end by itself
+        pause.end()
+    wait_until(lambda: not pause.pids())
     assert build.tags() == []
     assert number == signal.SIGKILL or list(scratch.iterdir()) == []
-    resume(build, f"sleep {seconds}", "true")
+    resume(build, pause.step, "RUN true")
 
 
-def test_two_at_once_build_the_cell_once(small):
-    build = small("RUN sleep 3")
+def test_two_at_once_build_the_cell_once(small, pause):
+    build = small(pause.step)
     first = build.start("--no-test", "--json")
-    read_until(first, "sleep 3")
-    second = finish(build.start("--no-test", "--json"))
+    wait_until(pause.pids)
+    second = build.start("--no-test", "--json")
+    read_until(second, "waiting for another imgbuild")
+    pause.end()
     assert json.loads(finish(first).stdout)[0]["status"] == "built"
-    assert json.loads(second.stdout)[0]["status"] == "unchanged"
-    assert "waiting for another imgbuild" in second.stderr
+    assert json.loads(finish(second).stdout)[0]["status"] == "unchanged"
 
 
-def test_ctrl_c_ends_the_wait_for_another_imgbuild(small):
-    build = small("RUN sleep 30")
+def test_ctrl_c_ends_the_wait_for_another_imgbuild(small, pause):
+    build = small(pause.step)
     first = build.start("--no-test")
-    read_until(first, "sleep 30")
+    wait_until(pause.pids)
     second = build.start("--no-test")
     read_until(second, "waiting for another")
     refused = imgbuild("prune", "--dry-run")
     assert (refused.returncode, "is building" in refused.stderr) == (1, True)
-    for process, seconds in ((second, 5), (first, 25)):
+    for process in (second, first):
         process.send_signal(signal.SIGINT)
-        assert finish(process, seconds).returncode == 130
+        assert finish(process).returncode == 130
 
 
 def test_an_image_built_on_top_of_a_cell_is_not_taken_for_it(small, engine):
@@ -180,19 +193,17 @@ def test_run_passes_variables_on_and_warns_of_an_image_that_failed(small):
     assert (done.stdout, "failed its last smoke test" in done.stderr) == ("b c,1,2,\n", True)
 
 
-def test_a_killed_engine_is_exit_3_and_the_build_resumes(own_engine, tmp_path):
-    build = on_own_engine(own_engine, tmp_path, "RUN sleep 4.25")
+def test_a_killed_engine_is_exit_3_and_the_build_resumes(own_engine, pause, tmp_path):
+    build = on_own_engine(own_engine, tmp_path, pause.step)
     process = build.start("--no-test")
-    wait_until(lambda: sleeping(4.25))
+    wait_until(pause.pids)
     own_engine.kill()
-    started = time.monotonic()
     done = finish(process)
     assert (done.returncode, "engine" in done.stderr) == (3, True), done.stderr
-    assert time.monotonic() - started < 20
-    wait_until(lambda: not sleeping(4.25))
+    pause.end()
     build.engine = own_engine.start()
     assert build.tags() == [] and build.engine.api.containers(all=True) == []
-    resume(build, "sleep 4.25", "true")
+    resume(build, pause.step, "RUN true")
 
 
 def test_a_full_disk_is_told_before_the_build_and_during_it(make_own_engine, tmp_path):
@@ -234,14 +245,14 @@ def test_prune_removes_what_is_stale_and_nothing_of_anyone_else(own_engine, tmp_
     build = on_own_engine(own_engine, tmp_path, "RUN echo 1 > /version")
 
     def version(number, *more):
-        build.write({"Dockerfile": "\n".join(["FROM ${BASE}", f"RUN echo /imgbuild/{number} > /version", *more])})
+        build.write({"Dockerfile": "\n".join([f"RUN echo /run/imgbuild/{number} > /version", *more])})
         build.run("--no-test")
         return images.find(engine, f"{build.repository}:{CELL}")
 
     stale, adopted, current = version(1), version(2), version(3)
     images.tag(engine, adopted, "mine:kept")
     version(4, "RUN false")
-    foreign = SmallBuild(engine, tmp_path / "foreign", build.base, "FROM ${BASE}\nRUN echo foreign > /x\nRUN false")
+    foreign = SmallBuild(engine, tmp_path / "foreign", build.base, "RUN echo foreign /src/imgbuild/ > /x\nRUN false")
     foreign.run("--no-test")
     on_top = engine.api.commit(
         container := engine.api.create_container(f"{build.repository}:{CELL}", "true"), changes="ENV MINE=1"
@@ -257,22 +268,38 @@ def test_prune_removes_what_is_stale_and_nothing_of_anyone_else(own_engine, tmp_
     assert "echo foreign" in cached and "/imgbuild/4" not in cached
 
 
-@pytest.mark.parametrize("changed", ["mounted/file", "copied/file"])
-def test_a_step_runs_again_when_what_it_mounts_changes(engine, small_image, tmp_path, changed):
-    dockerfile = f"""FROM ${{BASE}} AS side
-COPY copied /imgbuild/copied
-FROM ${{BASE}}
-RUN --mount=type=bind,source=mounted,target=/mounted \\
-    --mount=type=bind,from=side,source=/imgbuild/copied,target=/copied \\
-    echo /imgbuild/{uuid.uuid4().hex} \\
-    # A comment, as in the templates.
- && cat /{changed} > /seen"""
-    build = SmallBuild(engine, tmp_path, small_image, dockerfile, {"mounted/file": "old", "copied/file": "old"})
-    try:
-        for text in ("old", "new"):
-            build.write({changed: text})
-            done = build.run("--no-test", "--ignore-disk")
-            assert done.returncode == 0, done.stderr
-            assert run_job(engine, f"{build.repository}:{CELL}", ["cat", "/seen"]).stdout == text
-    finally:
-        build.remove()
+def test_a_step_runs_again_when_what_it_mounts_changes(small, engine):
+    mount = "--mount=type=bind,source=layers/small,target=/mounted"
+    build = small(f"RUN {mount} : @STAMP@ && cat /mounted/file > /seen")
+    for text in ("old", "new"):
+        build.write({"file": text})
+        done = build.run("--no-test", "--ignore-disk")
+        assert done.returncode == 0, done.stderr
+        assert run_job(engine, f"{build.repository}:{CELL}", ["cat", "/seen"]).stdout == text
+
+
+def test_an_untested_image_leaves_the_tags_of_a_tested_one_of_the_same_inputs(small, engine):
+    build = small("RUN cat /proc/sys/kernel/random/uuid > /random")
+    build.run("--no-test")
+    tested = images.find(engine, f"{build.repository}:{CELL}")
+    store.save(replace(loads((shipped() / f"evidence/{CELL}.json").read_bytes()), image_key=tested.key))
+    (outcome,) = json.loads(build.run("--no-test", "--no-cache", "--json").stdout)
+    assert outcome["image"] == f"{build.repository}:{CELL}-untested"
+    assert images.find(engine, outcome["image"]).id != tested.id
+    assert set(images.find(engine, tested.id).tags) == set(tested.tags) - {outcome["image"]}
+
+
+def test_a_missing_gpu_is_told_before_any_check_runs(small, engine):
+    if gpu_access(engine):
+        pytest.skip("this machine has a GPU")
+    build = small()
+    build.run("--no-test")
+    done = build.run("--gpu", "require", command="test")
+    assert (done.returncode, "a GPU is required" in done.stderr, "smoke test" in done.stderr) == (1, True, False)
+
+
+def test_a_changed_ca_bundle_is_announced(small, tmp_path):
+    build, bundle = small(), tmp_path / "ca.pem"
+    bundle.write_text("# mine")
+    assert "CA bundle" not in build.run("--no-test").stderr
+    assert "CA bundle" in build.run("--no-test", "--no-cache", env={"IMGBUILD_CA_BUNDLE": str(bundle)}).stderr

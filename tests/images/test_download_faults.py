@@ -7,18 +7,17 @@ from small_builds import CELL, SmallBuild, finish
 
 from imgbuild.cell import DEFAULT_BASE
 from imgbuild.engine.base import ensure_base
+from imgbuild.pipeline.context import build_arguments
+from imgbuild.settings import Settings
 
-SECONDS = {"wheel": 90, "ahead": 90, "conda": 400}  # by when a build has to have given up
-WHEELS = "FROM tools\nCOPY list /list\nRUN install-wheels /list --target /wheels"
-# The output in between is more than an error shows, and must not hide the cause.
-AHEAD = (
-    "FROM tools\nCOPY list /list\nRUN install-wheels --ahead /list && sleep 1 && seq 100"
-    ' && install-wheels /list --target /wheels && ls /wheels/tiny-1.0.dist-info && test -z "$(ls -A /tmp)"'
-)
-CONDA = "FROM tools\nCOPY list /list\nRUN echo CONDA_CHANNEL={} >> /imgbuild/host/env && install-conda /conda /list"
+SECONDS = {"wheel": 300, "conda": 600}  # by when a build has to have given up
+START = "COPY layers/small/list /list\nRUN --mount=type=bind,source=host,target=/imgbuild/host /imgbuild/tools/bin/"
+WHEELS = START + 'install-wheels /list --target /wheels && ls /wheels/tiny-1.0.dist-info && test -z "$(ls -A /tmp)"'
+# The host fetches micromamba from the real channel, so only this step may be told of the other.
+CONDA = START.replace("/imgbuild/tools/bin/", "FTP_PROXY={} /imgbuild/tools/bin/install-conda /conda /list")
 
 
-@pytest.fixture(params=["wheel", "ahead", "conda"])
+@pytest.fixture(params=["wheel", "conda"])
 def mirrored(request, engine, tmp_path):
     """A mirror with one package, that package's file name, and a function that builds with it."""
     if engine.network_mode != "host":
@@ -27,12 +26,15 @@ def mirrored(request, engine, tmp_path):
     with Indexes(password="hunter2") as indexes:
         env = {"IMGBUILD_STALL_SECONDS": "2"}
         if request.param != "conda":
-            file, dockerfile = indexes.wheel("tiny", "1.0"), AHEAD if request.param == "ahead" else WHEELS
+            file, dockerfile = indexes.wheel("tiny", "1.0"), WHEELS
             line = f"tiny==1.0 --hash=sha256:{indexes.sha256(file)}"
             env["IMGBUILD_PYPI_INDEX"] = indexes.env["IMGBUILD_PYPI_INDEX"]
         else:
-            channel = indexes.env["IMGBUILD_CONDA_CHANNEL"]
-            file, dockerfile = indexes.conda("tiny", "1.0", files={"tiny.txt": "1"}), CONDA.format(channel)
+            settings = Settings(conda_channel=indexes.env["IMGBUILD_CONDA_CHANNEL"], stall_seconds=2)
+            file, dockerfile = (
+                indexes.conda("tiny", "1.0", files={"tiny.txt": "1"}),
+                CONDA.format(build_arguments(base, settings)["FTP_PROXY"]),
+            )
             line = f"linux-64/{file}#{indexes.sha256(file)}"
         build = SmallBuild(engine, tmp_path, base, dockerfile, {"list": f"{line}\n"}, tools=True)
         yield (
@@ -53,7 +55,7 @@ def test_a_package_whose_hash_differs_from_the_lock_is_refused(mirrored):
 
 
 # micromamba has limits of its own, and takes minutes to give up.
-@pytest.mark.parametrize("mirrored", ["wheel", "ahead", pytest.param("conda", marks=pytest.mark.slow)], indirect=True)
+@pytest.mark.parametrize("mirrored", ["wheel", pytest.param("conda", marks=pytest.mark.slow)], indirect=True)
 def test_a_stalled_download_ends_with_exit_3_and_a_rerun_resumes(mirrored):
     indexes, file, build, run = mirrored
     indexes.stall(file)

@@ -6,10 +6,10 @@ import pytest
 
 from imgbuild.cell import DEFAULT_BASE
 from imgbuild.engine import buildkit, images
+from imgbuild.engine.archives import packed
 from imgbuild.engine.base import ensure_base
 from imgbuild.engine.containers import run_job
 from imgbuild.files import shipped
-from imgbuild.pipeline.export import archive
 
 REPOSITORY = r"""
 mkdir -p /repository /tmp/tiny/DEBIAN && cd /repository
@@ -38,7 +38,7 @@ def test_what_one_stage_fetched_another_installs(engine, package):
         "repository.sh": REPOSITORY,
         "host/env": "export NETWORK_TIMEOUT=5\n",
     }
-    with archive({name: text.encode() for name, text in files.items()}) as context:
+    with packed({name: text.encode() for name, text in files.items()}) as context:
         built = buildkit.build(engine, buildkit.BuildJob(context), print, threading.Event())
     try:
         assert "Status: install ok installed" in run_job(engine, built, ["dpkg", "--status", package]).stdout

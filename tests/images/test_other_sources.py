@@ -11,8 +11,8 @@ from workspaces import checks
 
 from imgbuild.cell import DEFAULT_BASE
 from imgbuild.engine import buildkit, images, transfer
+from imgbuild.engine.archives import packed
 from imgbuild.engine.base import ensure_base
-from imgbuild.pipeline.export import archive
 
 pytest_plugins = ["registries"]
 pytestmark = pytest.mark.slow
@@ -90,7 +90,7 @@ def test_the_toolkit_of_an_nvidia_base_compiles_torch_extensions(project, cell_i
         COPY --from={cell_image} /usr/local/cuda /usr/local/cuda-12.1
         RUN ln -s cuda-12.1 /usr/local/cuda && echo /usr/local/cuda/lib64 > /etc/ld.so.conf.d/cuda.conf && ldconfig
     """
-    with archive({"Dockerfile": dockerfile.encode()}) as context:
+    with packed({"Dockerfile": dockerfile.encode()}) as context:
         images.tag(
             engine,
             buildkit.build(engine, buildkit.BuildJob(context), lambda event: None, threading.Event()),

@@ -61,9 +61,9 @@ def test_what_powershell_appended_is_refused_by_name(first, encoding):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-def test_utf16_without_a_mark_is_refused_by_name(encoding):
-    with pytest.raises(BadInput, match=r"(?s)^env.yml:\d: .*without a byte order mark.*save the file as UTF-8"):
-        decode_file("# 依赖\r\nname: a\r\n".encode(encoding), "env.yml")
+def test_utf16_without_a_mark_is_read(encoding):
+    for text in ("# 依赖\r\nname: a\r\n", "numpy", "cells: [{cuda: 12.1}]\n"):
+        assert decode_file(text.encode(encoding), "env.yml") == text
 
 
 @given(st.text(st.characters(min_codepoint=9, max_codepoint=126), max_size=12))

@@ -1,24 +1,67 @@
-"""The published table is true: each shipped cell has a passing report of the inputs that it has now."""
+"""The evidence gate: a report is a dated fact, and only a release demands current ones."""
 
+from dataclasses import replace
+
+import gate
 import pytest
-from engines import imgbuild
 
 from imgbuild.files import shipped
-from imgbuild.matrix.select import select
-from imgbuild.pipeline.plan import plan
+from imgbuild.smoke import probe
 from imgbuild.smoke.report import loads
 
-SELECTION = select(matrix=shipped() / "matrix.yaml", every=True)
+pytest_plugins = ["projects"]
+
+ID = "cu121-torch241"
 
 
-@pytest.mark.parametrize("cell", SELECTION.cells, ids=lambda cell: cell.id)
-def test_a_shipped_cell_has_current_evidence(cell):
-    report = loads((shipped() / "evidence" / f"{cell.id}.json").read_bytes())
-    assert report.passed
-    assert report.inputs == plan(SELECTION, cell).inputs, "build the cell, then run scripts/evidence"
+@pytest.fixture
+def proven(project):
+    """A copy of the checkout in which every recipe, and the home cell's report, are current."""
+    copy = project.use_checkout("copy")
+    recipes = gate.one_of_each_recipe(gate.shipped_plans())
+    project.write(copy / "evidence/recipes.txt", "".join(f"{p.cell.id} {gate.fingerprint(p)}\n" for p in recipes))
+    return copy
 
 
-def test_the_table_in_the_docs_is_the_generated_one():
-    table = imgbuild("report", "--markdown", cwd=shipped()).stdout
-    assert table.count("\n") > len(SELECTION.cells)
-    assert table in (shipped() / "docs/cells.md").read_text()
+def test_every_shipped_cell_has_a_passing_report_of_some_date():
+    for planned in gate.shipped_plans():
+        assert loads((shipped() / "evidence" / f"{planned.cell.id}.json").read_bytes()).passed, planned.cell.id
+
+
+def test_each_recipe_has_one_cell():
+    cells = [planned.cell.id for planned in gate.one_of_each_recipe(gate.shipped_plans())]
+    assert len(cells) == 7 and ID in cells
+
+
+@pytest.mark.parametrize(
+    ("file", "line", "recipes"),
+    [
+        ("scripts/install-conda", "# A comment.", 0),
+        ("steps/python.j2", "# A comment.", 0),
+        ("probe/plan.py", "# A comment.", 0),
+        ("scripts/install-conda", "true", 7),
+        ("scripts/nvcc-pypi", "true", 1),
+        ("scripts/build-extension", "true", 1),
+        ("probe/plan.py", "pass", 7),
+        ("probe/sources/kernel.h", "#define X", 7),
+    ],
+)
+def test_a_change_to_code_asks_for_the_recipes_that_have_it(proven, file, line, recipes):
+    path = proven / "dockerfiles" / file
+    path.write_text(f"{path.read_text()}{line}\n")
+    assert len(gate.changed_recipes(gate.shipped_plans())) == recipes
+
+
+def test_the_release_check_is_exact(project):
+    report = loads((shipped() / "evidence" / f"{ID}.json").read_bytes())
+    path, planned = project.use_checkout("copy") / "evidence" / f"{ID}.json", project.plan(ID)
+    assert gate.fault(planned) == "it has no passing report"
+    current = replace(report, inputs=planned.inputs, probe=probe.version())
+    for changes, fault in [
+        ({}, None),
+        ({"inputs": "0"}, "its inputs have changed"),
+        ({"probe": "0"}, "the probe has changed"),
+        ({"checks": ()}, "it has no passing report"),
+    ]:
+        project.write(path, replace(current, **changes).dumps())
+        assert gate.fault(planned) == fault

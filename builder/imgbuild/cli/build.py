@@ -19,7 +19,6 @@ from imgbuild.cli.options import (
     UnknownOption,
 )
 from imgbuild.cli.output import gigabytes, print_json, say, table, warn
-from imgbuild.errors import BadInput
 
 if TYPE_CHECKING:
     from imgbuild.cell import Cell
@@ -90,14 +89,15 @@ def exit_code(outcomes: Sequence[Outcome]) -> int:
 
 
 def _refusal(selection: Selection, cell: Cell) -> Outcome | None:
-    from imgbuild.compat.rules import require
+    from imgbuild.cli.check import verdict_here
+    from imgbuild.compat.rules import refusal
     from imgbuild.pipeline.build import Outcome
 
-    try:
-        for warning in require(cell, selection.settings.allow_unknown).warnings:
-            warn(f"{cell.id}: {warning.message}")
-    except BadInput as error:
-        return Outcome(cell.id, "failed", error=error)
+    verdict = verdict_here(cell, selection.settings)
+    if not verdict.ok:
+        return Outcome(cell.id, "failed", error=refusal(cell, verdict))
+    for warning in verdict.warnings:
+        warn(f"{cell.id}: {warning.message}")
     return None
 
 

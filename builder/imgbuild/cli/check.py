@@ -11,6 +11,7 @@ from imgbuild.errors import BadInput
 if TYPE_CHECKING:
     from imgbuild.cell import Cell
     from imgbuild.compat.rules import Verdict
+    from imgbuild.settings import Settings
 
 
 def check(
@@ -21,18 +22,10 @@ def check(
     as_json: JsonOption = False,
 ) -> None:
     """Apply the compatibility rules, to every cell unless --cell chooses. Works offline."""
-    from imgbuild.compat import rules
-    from imgbuild.compat.prerequisites import missing
     from imgbuild.matrix.select import select
 
     chosen = select(matrix=matrix, cells=cells, every=every, default_all=True, allow_unknown=allow_unknown)
-
-    def debian_mirror() -> str | None:
-        from imgbuild.lock.mirrors import find_mirrors
-
-        return find_mirrors(chosen.settings).debian_mirror
-
-    verdicts = [(c, rules.check(c, chosen.settings.allow_unknown, missing(c, debian_mirror))) for c in chosen.cells]
+    verdicts = [(cell, verdict_here(cell, chosen.settings)) for cell in chosen.cells]
     for cell, verdict in verdicts:
         _tell(cell, verdict, quiet=as_json)
     refused = sum(not verdict.ok for _, verdict in verdicts)
@@ -42,6 +35,19 @@ def check(
         print(f"{len(verdicts) - refused:,} of {len(verdicts):,} cells can work")
     if refused:
         raise typer.Exit(BadInput.exit_code)
+
+
+def verdict_here(cell: "Cell", settings: "Settings") -> "Verdict":
+    """The rules' verdict, with what a build on this machine would lack."""
+    from imgbuild.compat import rules
+    from imgbuild.compat.prerequisites import missing
+
+    def debian_mirror() -> str | None:
+        from imgbuild.lock.mirrors import find_mirrors
+
+        return find_mirrors(settings).debian_mirror
+
+    return rules.check(cell, settings.allow_unknown, missing(cell, debian_mirror))
 
 
 def _tell(cell: "Cell", verdict: "Verdict", quiet: bool) -> None:

@@ -23,18 +23,19 @@ def lock(
     from imgbuild.compat.rules import require
     from imgbuild.lock.store import inspect, update
     from imgbuild.matrix.select import select
+    from imgbuild.pipeline.plan import archive_reader
 
     if check and upgrade:
         raise BadInput("--check writes nothing, so it cannot go with --upgrade")
     selection = select(matrix=matrix, cells=cells, every=every, default_all=True, allow_unknown=allow_unknown)
-    rows, codes = [], set()
+    rows, codes, reader = [], set(), archive_reader(selection.settings, say)
     for cell in selection.cells:
         try:
             require(cell, selection.settings.allow_unknown)
             if check:
                 path, status = inspect(selection, cell).verified(), "unchanged"
             else:
-                path, written = update(selection, cell, upgrade=upgrade)
+                path, written = update(selection, cell, upgrade=upgrade, notify=say, read_archive=reader)
                 status = "written" if written else "unchanged"
             rows.append([cell.id, status, str(path)])
         except ImgbuildError as error:

@@ -38,7 +38,7 @@ def test(
     from imgbuild.engine.connect import connect
     from imgbuild.matrix.select import select
     from imgbuild.pipeline.image import BuildSession
-    from imgbuild.pipeline.smoke import failure_lines, find_subjects, test_subject
+    from imgbuild.pipeline.smoke import failure_lines, find_subjects, require_gpu, test_subject
 
     flags = {"gpu": gpu, "pull": pull, "repository": repository, "allow_unknown": allow_unknown}
     selection = select(matrix=matrix, cells=cells, every=every, default_all=False, **flags)
@@ -47,6 +47,7 @@ def test(
     if image and len(selection.cells) > 1:
         raise BadInput("--image is one image, so it goes with one cell")
     engine = connect()
+    require_gpu(engine, selection.settings.gpu)
     with github.group("smoke test"), watching(len(selection.cells)) as watcher:
         session = BuildSession(engine, selection.settings, watcher)
         subjects = find_subjects(session, selection, image)

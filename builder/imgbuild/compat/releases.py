@@ -5,11 +5,8 @@ from functools import cache
 from typing import Literal
 
 from imgbuild.cell import Framework, Pairs
-from imgbuild.compat.frameworks import frameworks
 from imgbuild.compat.tables import Row, table, verified, words
 from imgbuild.compat.versions import first, major, numbers
-
-FRAMEWORKS = tuple(frameworks())
 
 NvccSource = Literal["conda", "pypi", "debian", "base"]
 FrameworkSource = Literal["pypi", "conda", "torch-index"]

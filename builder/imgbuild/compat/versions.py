@@ -1,6 +1,5 @@
 """Dotted numbers, as the data and the cells hold them."""
 
-import re
 from functools import cache
 
 
@@ -35,15 +34,3 @@ def older(one: str, other: str) -> bool:
 
 def next_release(release: tuple[int, ...]) -> str:
     return ".".join(map(str, (*release[:-1], release[-1] + 1)))
-
-
-def probes(*ranges: str) -> set[str]:
-    """A version at, and just past, every point where one of these PEP 440 ranges can begin or end."""
-    found = {"0"}
-    for text in ranges:
-        found.update(re.findall(r"^==([^,|*]+?)(?:\.\*)?$", text))
-        for number in re.findall(r"\d+(?:\.\d+)*", text):
-            release = tuple(map(int, number.split(".")))
-            found.update((number, f"{number}.0.0.1"))
-            found.update(next_release(release[:length]) for length in range(1, len(release) + 1))
-    return found

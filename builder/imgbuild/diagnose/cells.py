@@ -10,7 +10,7 @@ from imgbuild.compat.archs import runs, serves, target
 from imgbuild.compat.defaults import complete
 from imgbuild.compat.distance import HOME_CUDA, distance, home
 from imgbuild.compat.findings import findings
-from imgbuild.compat.releases import FRAMEWORKS
+from imgbuild.compat.frameworks import frameworks
 from imgbuild.compat.versions import numbers, older
 from imgbuild.diagnose.facts import Facts, fill
 from imgbuild.diagnose.signatures import Wanted
@@ -20,7 +20,7 @@ def suggest(wanted: Wanted, facts: Facts) -> Cell | None:
     arch = facts.get("arch") or facts.get("target")
     if wanted.for_gpu and "arch" not in facts:
         return None
-    stated = next((name for name in FRAMEWORKS if name == facts.get("framework")), FRAMEWORKS[0])
+    stated = facts["framework"] if facts.get("framework") in frameworks() else next(iter(frameworks()))
     pool = [
         cell
         for cell in catalog.candidates(wanted.framework or stated)

@@ -9,7 +9,6 @@ from typing import Any
 
 import yaml
 
-from imgbuild.cell import FrameworkName
 from imgbuild.errors import BadInput
 
 DATA = Path(__file__).with_name("data")
@@ -28,7 +27,7 @@ class Level(IntEnum):
 class Wanted:
     """What a cell needs in order to cure a fault. Versions are specifiers, and may quote the log's facts."""
 
-    framework: FrameworkName | None = None
+    framework: str | None = None
     torch: str | None = None
     cuda: str | None = None
     max_gcc: int | None = None

@@ -7,11 +7,11 @@ import uuid
 from imgbuild.compat.host import HostGpus
 from imgbuild.doctor.checks import HostCheck
 from imgbuild.engine import buildkit, images
+from imgbuild.engine.archives import packed
 from imgbuild.engine.connect import Engine, connect
 from imgbuild.engine.gpus import gpu_access
 from imgbuild.errors import ImgbuildError
 from imgbuild.files import data_dir
-from imgbuild.pipeline.export import archive
 
 # A torch cell's image is about 6 GB, and its build needs room for the wheels beside it.
 LEAST_GB, AMPLE_GB = 10, 25
@@ -58,7 +58,7 @@ def _builder(engine: Engine) -> HostCheck:
     """Builds an empty image the way that `build` does, since a version number does not say that it works."""
     dockerfile = f"FROM scratch\nLABEL org.imgbuild.doctor={uuid.uuid4().hex}\n".encode()
     try:
-        with archive({"Dockerfile": dockerfile}) as context:
+        with packed({"Dockerfile": dockerfile}) as context:
             image = buildkit.build(engine, buildkit.BuildJob(context), lambda _: None, threading.Event())
         images.remove(engine, image)
     except ImgbuildError as error:

@@ -1,78 +1,64 @@
-"""Files go into and out of a container as tar archives, since the engine may be on another machine."""
+"""Files go to and from an engine as tar archives, since it may be on another machine."""
 
 import io
-import shutil
-import stat
 import tarfile
-import time
+import tempfile
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from imgbuild.errors import BadInput
+from imgbuild.files import write_atomically
+
+# A fixed time keeps a context, and with it the engine's cache, the same. A wheel cannot hold one before 1980.
+_MTIME = 946684800
 
 
-def pack(files: Mapping[str, bytes | Path], target: IO[bytes]) -> None:
-    """Keys are paths in the container. Every user can read the result, and write in the folders given."""
-    with tarfile.open(fileobj=target, mode="w", format=tarfile.GNU_FORMAT) as archive:
-        for place, source in files.items():
-            name = place.strip("/")
-            if isinstance(source, bytes):
-                archive.addfile(_entry(name, 0o755, len(source), time.time()), io.BytesIO(source))
-                continue
-            try:
-                _add(archive, name, source.resolve())
-            except OSError as error:
-                raise BadInput(f"cannot copy {error.filename or source}: {error.strerror}") from error
-
-
-def unpack(source: IO[bytes], folder: Path) -> list[Path]:
-    """Writes the plain files of an archived folder into `folder`, each whole or not at all."""
-    written = []
-    with tarfile.open(fileobj=source) as archive:
-        for member, parts in _plain_files(archive):
-            path = folder.joinpath(*parts)
-            partial = path.with_name(f".{path.name}.partial")
-            try:
-                path.parent.mkdir(parents=True, exist_ok=True)
+@contextmanager
+def packed(files: Mapping[str, bytes | Path]) -> Iterator[IO[bytes]]:
+    """An archive that depends on content alone. Every user can read it, and write in the folders given."""
+    with tempfile.TemporaryFile() as file:
+        # The engine takes a context in the pax format for the Dockerfile itself.
+        with tarfile.open(fileobj=file, mode="w", format=tarfile.GNU_FORMAT) as archive:
+            for name, content in sorted(files.items()):
                 try:
-                    with partial.open("wb") as file:
-                        shutil.copyfileobj(archive.extractfile(member) or io.BytesIO(), file)
-                    partial.replace(path)
-                finally:
-                    partial.unlink(missing_ok=True)
-            except OSError as error:
-                raise BadInput(f"cannot write {path}: {error.strerror}") from error
-            written.append(path)
-    return written
+                    _add(archive, name.strip("/"), content)
+                except OSError as error:
+                    raise BadInput(f"cannot copy {error.filename or name}: {error.strerror}") from error
+        file.seek(0)
+        yield file
 
 
-def _plain_files(archive: tarfile.TarFile) -> Iterator[tuple[tarfile.TarInfo, tuple[str, ...]]]:
-    """No symbolic link, which could lead out of the folder."""
-    for member in archive:
-        parts = PurePosixPath(member.name.lstrip("/")).parts
-        if (member.isfile() or member.islnk()) and ".." not in parts:
-            yield member, parts[1:] or parts
+def mode_of(content: bytes | Path) -> int:
+    executable = content.startswith(b"#!") if isinstance(content, bytes) else content.stat().st_mode & 0o100
+    return 0o755 if executable else 0o644
 
 
-def _entry(name: str, mode: int, size: int, modified: float) -> tarfile.TarInfo:
+def unpack(source: IO[bytes], folder: Path) -> None:
+    """Writes the plain files of an archived folder into `folder`. A symbolic link could lead out of it."""
+    with tarfile.open(fileobj=source) as archive:
+        for member in archive:
+            parts = PurePosixPath(member.name.lstrip("/")).parts
+            if (member.isfile() or member.islnk()) and ".." not in parts:
+                write_atomically(folder.joinpath(*parts[1:] or parts), archive.extractfile(member) or b"")
+
+
+def _add(archive: tarfile.TarFile, name: str, content: bytes | Path) -> None:
     entry = tarfile.TarInfo(name)
-    entry.mode, entry.size, entry.mtime = mode, size, int(modified)
-    return entry
-
-
-def _add(archive: tarfile.TarFile, name: str, path: Path) -> None:
-    status = path.lstat()
-    entry = _entry(name, 0o777, 0, status.st_mtime)
-    if stat.S_ISLNK(status.st_mode):
-        entry.type, entry.linkname = tarfile.SYMTYPE, str(path.readlink())
+    entry.mode, entry.mtime = 0o777, _MTIME
+    if isinstance(content, bytes):
+        entry.mode, entry.size = mode_of(content), len(content)
+        archive.addfile(entry, io.BytesIO(content))
+    elif content.is_symlink():
+        entry.type, entry.linkname = tarfile.SYMTYPE, str(content.readlink())
         archive.addfile(entry)
-    elif stat.S_ISDIR(status.st_mode):
+    elif content.is_dir():
         entry.type = tarfile.DIRTYPE
         archive.addfile(entry)
-        for child in sorted(path.iterdir()):
+        for child in sorted(content.iterdir()):
             _add(archive, f"{name}/{child.name}", child)
-    elif stat.S_ISREG(status.st_mode):
-        entry.mode, entry.size = (0o755 if status.st_mode & 0o100 else 0o644), status.st_size
-        with path.open("rb") as content:
-            archive.addfile(entry, content)
+    elif content.is_file() or not content.exists():
+        entry.mode, entry.size = mode_of(content), content.stat().st_size
+        with content.open("rb") as stream:
+            archive.addfile(entry, stream)

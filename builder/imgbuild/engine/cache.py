@@ -8,13 +8,9 @@ from imgbuild.engine.connect import Engine
 from imgbuild.engine.failures import translated
 from imgbuild.engine.images import Image
 
-# Most steps name /imgbuild/; those of older caches too are listed. An uploaded context has a random name, so no later
-# build can use it.
-_OURS = re.compile(
-    r"/imgbuild/|/layer/(nvcc-|build-extension)|http://(build-context-|buildkit-session/)|^copy /context /$"
-    r"|for name in gcc cc; do ln -sf /usr/bin/gcc-|cd /usr/local/cuda && mkdir -p targets/x86_64-linux && ln -s lib64"
-    r"|-c echo (/usr/local/cuda/lib64 > /etc/ld.so.conf.d/cuda|/opt/python/lib > /etc/ld.so.conf.d/zz-python).conf"
-)
+# Each step begins in a folder of /run/imgbuild/. Those of earlier releases name one of the other paths. An uploaded
+# context looks like any other tool's, so it is left to the engine.
+_OURS = re.compile(r"[ :](/run/imgbuild/|/imgbuild/(bin\b|install-apt|install_extension)|/layer/build-extension)")
 _COPY = re.compile(r"^fileop target$|\] COPY ")
 
 

@@ -12,13 +12,13 @@ import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from docker.errors import APIError, NotFound
 
 from imgbuild.engine import podman, processes
 from imgbuild.engine.connect import Engine, connect
 from imgbuild.engine.failures import translated
+from imgbuild.engine.spec import RunSpec, docker_settings
 from imgbuild.errors import ImgbuildError
 
 OWNER_LABEL = "org.imgbuild.owner"
@@ -30,17 +30,17 @@ _WATCHDOG = 'read -r _ || { cd / && exec "$0" -m imgbuild.engine.cleanup "$1"; }
 
 
 @contextmanager
-def temporary_container(engine: Engine, settings: Mapping[str, Any]) -> Iterator[str]:
-    """Creates a container from the API's settings, and yields its name."""
+def temporary_container(engine: Engine, spec: RunSpec) -> Iterator[str]:
+    """Creates a container, and yields its name."""
     sweep(engine)
     name = f"imgbuild-{uuid.uuid4().hex[:12]}"
     watchdog = _start_watchdog(engine, name)
     # The watchdog is the owner, since it lives exactly as long as the container should.
-    labelled = {**settings, "Labels": {OWNER_LABEL: owner(watchdog.pid)}}
+    labels = {OWNER_LABEL: owner(watchdog.pid)}
     answered = False
     try:
         try:
-            _create(engine, name, labelled)
+            _create(engine, name, spec, labels)
         except APIError:
             answered = True
             raise
@@ -86,10 +86,11 @@ def _start_time(pid: int) -> str | None:
     return str(process.started) if process else None
 
 
-def _create(engine: Engine, name: str, settings: Mapping[str, Any]) -> None:
+def _create(engine: Engine, name: str, spec: RunSpec, labels: Mapping[str, str]) -> None:
     if engine.podman:
-        podman.create(engine, name, settings)
+        podman.create(engine, name, spec, labels)
     else:
+        settings = docker_settings(engine, spec) | {"Labels": labels}
         engine.api.create_container_from_config(settings, name)  # type: ignore[no-untyped-call]
 
 

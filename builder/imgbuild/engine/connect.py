@@ -21,9 +21,10 @@ from imgbuild.engine.failures import cause, translated
 from imgbuild.engine.ssh import ssh_adapter
 from imgbuild.errors import BadInput, Unavailable
 from imgbuild.network import root_cause
+from imgbuild.platforms import AMD64
 from imgbuild.redaction import redact
 
-PLATFORM = "linux/amd64"
+PLATFORM = AMD64.oci
 PRIVATE_LABEL = "org.imgbuild.private=1"
 LONG_TIMEOUT = 1800.0  # an engine is silent while it saves, loads or deletes gigabytes
 GREETING_TIMEOUT = 15.0
@@ -39,6 +40,8 @@ class NoAnswer(Unavailable):
 
 @dataclass(frozen=True, eq=False)
 class Engine:
+    """A Docker or Podman that has answered."""
+
     endpoint: Endpoint
     about: dict[str, Any] = field(repr=False)  # the answer to /version
     info: dict[str, Any] = field(repr=False)  # the answer to /info

@@ -7,23 +7,24 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from docker.errors import APIError, NotFound
 
-from imgbuild.engine import archives, terminal, workspace
+from imgbuild.engine import archives, terminal
 from imgbuild.engine.cleanup import temporary_container
 from imgbuild.engine.connect import Engine
 from imgbuild.engine.failures import cause, translated
-from imgbuild.engine.gpus import gpu_access, host_settings
+from imgbuild.engine.spec import RunSpec
 from imgbuild.engine.streams import STDERR, STDOUT, Streams
 from imgbuild.errors import BadInput, Failed
 
 
 @dataclass(frozen=True)
 class Finished:
+    """How a job ended."""
+
     exit_code: int
     stdout: str
     stderr: str
@@ -59,12 +60,11 @@ def run_job(
     streams. `collect` copies what a folder of the container holds at the end into a folder here.
     `cancel` is Ctrl-C for a job in another thread.
     """
-    settings = _settings(engine, image, command, env or {}, gpus, network)
-    settings |= {"User": user or "", "WorkingDir": workdir or ""}
-    doing = f"running {command[0]} in {image}"
-    with translated(doing), temporary_container(engine, settings) as container:
+    spec = RunSpec(image, tuple(command), env or {}, user or "", workdir=workdir or "", gpus=gpus, network=network)
+    with translated(doing := _doing(spec)), temporary_container(engine, spec) as container:
         if files:
-            _copy_in(engine, container, files)
+            with archives.packed(files) as archive:
+                engine.api.put_archive(container, "/", archive)
         with _started(engine, container, doing) as streams:
             stdout, stderr = _gather(_watched(streams, doing, timeout, cancel), on_line)
         exit_code = _exit_code(engine, container)
@@ -73,33 +73,18 @@ def run_job(
         return Finished(exit_code, stdout, stderr)
 
 
-def run_attached(
-    engine: Engine,
-    image: str,
-    command: Sequence[str],
-    *,
-    folder: Path,
-    gpus: bool = False,
-    env: Mapping[str, str] | None = None,
-    stdin: int = 0,
-    stdout: int = 1,
-    stderr: int = 2,
-) -> int:
-    """Runs a command as if it were a local one: in `folder`, as the caller, on these file descriptors."""
+def run_attached(engine: Engine, spec: RunSpec, *, stdin: int = 0, stdout: int = 1, stderr: int = 2) -> int:
+    """Runs a command as if it were a local one, on these file descriptors, and returns its exit code."""
     # A terminal merges the two output streams, so there is none where either is redirected.
     tty = all(map(os.isatty, (stdin, stdout, stderr)))
     inherited = {"TERM": os.environ.get("TERM", "xterm")} if tty else {}
     # As at a terminal, a signal is for the command's children too.
-    variables = {"TINI_KILL_PROCESS_GROUP": "1", **inherited, **(env or {})}
-    settings = _settings(engine, image, command, variables, gpus, network=True)
-    settings |= {"Tty": tty, "OpenStdin": True, "StdinOnce": True, "AttachStdin": True}
-    settings = workspace.with_folder(engine, settings, folder)
-    doing = f"running {command[0]} in {image}"
+    spec = replace(spec, env={"TINI_KILL_PROCESS_GROUP": "1", **inherited, **spec.env}, stdin=True, tty=tty)
+    doing = _doing(spec)
 
     def run(init: bool) -> int:
-        settings["HostConfig"]["Init"] = init
         with (
-            temporary_container(engine, settings) as container,
+            temporary_container(engine, replace(spec, init=init)) as container,
             _started(engine, container, doing, stdin=True, tty=tty) as streams,
             terminal.attached(engine, container, streams, stdin, stdout if tty else None),
         ):
@@ -116,34 +101,10 @@ def run_attached(
         return run(init=False)
 
 
-def _settings(
-    engine: Engine, image: str, command: Sequence[str], env: Mapping[str, str], gpus: bool, network: bool
-) -> dict[str, Any]:
-    if not command or not command[0]:
+def _doing(spec: RunSpec) -> str:
+    if not spec.command or not spec.command[0]:
         raise BadInput("there is no command to run")
-    host: dict[str, Any] = {
-        "NetworkMode": (engine.network_mode or "default") if network else "none",
-        # Only what is used takes memory. The default, 64 MB, crashes PyTorch's data loaders.
-        "ShmSize": engine.memory_bytes // 2,
-        "LogConfig": {"Type": "none"},
-    }
-    access = gpu_access(engine) if gpus else None
-    if access is not None and not access:
-        raise Failed(f"the engine cannot give a container a GPU: {access.reason}")
-    if access:
-        host |= host_settings(access)
-    # Where NVIDIA's is the default runtime, this variable alone brings the GPUs and the driver in.
-    visible = {} if access and access.kind == "gpus" else {"NVIDIA_VISIBLE_DEVICES": "void"}
-    return {
-        "Image": image,
-        "Entrypoint": [command[0]],
-        "Cmd": list(command[1:]),
-        "Env": [f"{name}={value}" for name, value in {**env, **visible}.items()],
-        "AttachStdout": True,
-        "AttachStderr": True,
-        "Healthcheck": {"Test": ["NONE"]},
-        "HostConfig": host,
-    }
+    return f"running {spec.command[0]} in {spec.image}"
 
 
 @contextmanager
@@ -161,13 +122,6 @@ def _started(engine: Engine, container: str, doing: str, stdin: bool = False, tt
 def _exit_code(engine: Engine, container: str) -> int:
     with engine.new_api(timeout=None) as api:
         return int(api.wait(container)["StatusCode"])
-
-
-def _copy_in(engine: Engine, container: str, files: Mapping[str, bytes | Path]) -> None:
-    with tempfile.TemporaryFile() as archive:
-        archives.pack(files, archive)
-        archive.seek(0)
-        engine.api.put_archive(container, "/", archive)
 
 
 def _copy_out(engine: Engine, container: str, source: str, target: Path) -> None:

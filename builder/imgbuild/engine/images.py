@@ -18,6 +18,7 @@ from docker.utils import parse_repository_tag
 from imgbuild.engine.cleanup import temporary_container
 from imgbuild.engine.connect import PLATFORM, Engine
 from imgbuild.engine.failures import cause, refusal, translated
+from imgbuild.engine.spec import RunSpec
 from imgbuild.errors import BadInput, Failed, ImgbuildError
 from imgbuild.redaction import redact
 
@@ -27,6 +28,8 @@ _MOST_LINKS = 16
 
 @dataclass(frozen=True)
 class Image:
+    """An image on an engine."""
+
     id: str  # differs between image stores
     size_bytes: int  # unpacked
     labels: Mapping[str, str] = field(hash=False)
@@ -90,8 +93,8 @@ def remove(engine: Engine, image: str | Image) -> None:
 
 def read_file(engine: Engine, image: str | Image, path: str) -> bytes | None:
     """A file of the image, through links; None if there is none. Nothing of the image is run."""
-    settings = {"Image": _name(image), "Entrypoint": ["none"], "HostConfig": {"NetworkMode": "none"}}
-    with translated(f"reading {path} in {_name(image)}"), temporary_container(engine, settings) as container:
+    spec = RunSpec(_name(image), ("none",))
+    with translated(f"reading {path} in {_name(image)}"), temporary_container(engine, spec) as container:
         for _ in range(_MOST_LINKS):
             try:
                 chunks, status = engine.api.get_archive(container, path)

@@ -8,39 +8,44 @@ from collections.abc import Mapping
 from typing import Any
 
 from imgbuild.engine.connect import Engine
+from imgbuild.engine.spec import RunSpec, shm_bytes
 
 
-def create(engine: Engine, name: str, settings: Mapping[str, Any]) -> None:
-    """`settings` are the Docker API's. Raises docker-py's errors."""
+def create(engine: Engine, name: str, spec: RunSpec, labels: Mapping[str, str]) -> None:
+    """Raises docker-py's errors."""
     api: Any = engine.api
-    url = f"{api.base_url}/v4.0.0/libpod/containers/create"
-    api._raise_for_status(api.post(url, json={"name": name, **_spec(settings)}, timeout=api.timeout))
+    request = {"name": name, "labels": labels, **podman_settings(engine, spec)}
+    api._raise_for_status(
+        api.post(f"{api.base_url}/v4.0.0/libpod/containers/create", json=request, timeout=api.timeout)
+    )
 
 
-def _spec(settings: Mapping[str, Any]) -> dict[str, Any]:
-    host = settings["HostConfig"]
-    network = host["NetworkMode"]
-    spec = {
-        "image": settings["Image"],
-        "entrypoint": settings["Entrypoint"],
-        "command": settings.get("Cmd"),
-        "env": dict(variable.split("=", 1) for variable in settings.get("Env", ())),
-        "labels": settings["Labels"],
-        "user": settings.get("User"),
-        "work_dir": settings.get("WorkingDir"),
+def podman_settings(engine: Engine, spec: RunSpec) -> dict[str, Any]:
+    network, access = spec.network_mode(engine), spec.gpu_access(engine)
+    settings = {
+        "image": spec.image,
+        "entrypoint": spec.command[:1],
+        "command": spec.command[1:],
+        "env": spec.variables(access),
+        "user": spec.user,
+        "work_dir": spec.workdir,
         "create_working_dir": True,
-        "terminal": settings.get("Tty"),
-        "stdin": settings.get("OpenStdin"),
-        "init": host.get("Init"),
-        "groups": host.get("GroupAdd"),
-        "shm_size": host.get("ShmSize"),
+        "terminal": spec.tty,
+        "stdin": spec.stdin,
+        "init": spec.init,
+        "groups": spec.groups,
+        "shm_size": shm_bytes(engine),
         "netns": network != "default" and {"nsmode": network},
         "log_configuration": {"driver": "none"},
-        "selinux_opts": [option.removeprefix("label=") for option in host.get("SecurityOpt", ())],
+        "selinux_opts": ["disable"] * spec.unlabelled(engine),
         "mounts": [
-            {"type": "bind", "source": mount["Source"], "destination": mount["Target"], "options": ["rbind"]}
-            for mount in host.get("Mounts", ())
+            {"type": "bind", "source": m.source, "destination": m.target, "options": ["rbind", *["ro"] * m.read_only]}
+            for m in spec.mounts
         ],
-        "devices": [{"path": device} for request in host.get("DeviceRequests", ()) for device in request["DeviceIDs"]],
+        "portmappings": [
+            {"host_ip": p.address, "host_port": p.outside, "container_port": p.inside, "protocol": p.protocol}
+            for p in spec.ports
+        ],
+        "devices": [{"path": device} for device in access.devices] if access else [],
     }
-    return {name: value for name, value in spec.items() if value}
+    return {name: value for name, value in settings.items() if value}

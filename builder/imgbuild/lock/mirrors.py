@@ -9,7 +9,6 @@ from imgbuild.compat.sources import torch_index_root
 from imgbuild.errors import BadInput
 from imgbuild.lock import hostconfig
 from imgbuild.network import Downloader
-from imgbuild.network import proxies as proxies
 from imgbuild.settings import Settings
 
 _CA_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")

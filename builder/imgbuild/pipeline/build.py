@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from imgbuild.cell import Cell
+from imgbuild.engine import images
 from imgbuild.engine.images import Image
 from imgbuild.errors import Failed, ImgbuildError
 from imgbuild.matrix.select import Selection
@@ -16,17 +17,22 @@ from imgbuild.pipeline.parallel import side_by_side
 from imgbuild.pipeline.plan import Plan, plan
 from imgbuild.pipeline.progress import Log
 from imgbuild.pipeline.smoke import failure_lines, known_failure, require_gpu, run_smoke_test, standing_report
-from imgbuild.pipeline.tags import give_tags, local_image, stands_on, take_tags
+from imgbuild.pipeline.tags import give_tags, local_image, stands_on, take_tags, untested_tag
+from imgbuild.smoke import store
 
 
 @dataclass(frozen=True)
 class Options:
+    """The flags of `build` that are no settings."""
+
     test: bool = True
     check_disk: bool = True
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """How the build of one cell ended."""
+
     cell: str
     status: Literal["built", "unchanged", "failed"]
     image: str | None = None
@@ -41,7 +47,7 @@ class Outcome:
 def build_cells(
     session: BuildSession, selection: Selection, cells: Sequence[Cell], options: Options
 ) -> Iterator[Outcome]:
-    """In the order in which they end. One that fails does not stop the rest."""
+    """Builds the cells, and yields each outcome as it comes. One that fails does not stop the rest."""
     require_gpu(session.engine, session.settings.gpu)
     jobs = session.settings.jobs or resources.default_jobs(session.engine)
     session = replace(session, side_by_side=min(jobs, len(cells)) > 1)
@@ -112,9 +118,19 @@ def _test_and_tag(session: BuildSession, plan: Plan, image: Image, options: Opti
             raise Failed(f"{plan.cell.id}: the smoke test failed", *lines, *([hint] if not image.tags else []))
     if session.cancel.is_set():
         raise Failed(f"{plan.cell.id}: interrupted")
+    if not report and _tested_twin(session, plan):
+        images.tag(session.engine, image, reference := plan.reference(untested_tag(plan)))
+        session.watcher.note(plan.cell.id, f"a tested image of the same inputs keeps its tags; this one is {reference}")
+        return Outcome(plan.cell.id, "built", reference, 0, image.size_bytes, log=log.path)
     give_tags(session.engine, plan, image, tested=bool(report))
     seconds = report.seconds if report else None
     return Outcome(plan.cell.id, "built", plan.image, 0, image.size_bytes, bool(report), seconds, log=log.path)
+
+
+def _tested_twin(session: BuildSession, plan: Plan) -> bool:
+    """Whether the cell's tags are on an image of the same inputs that passed its last smoke test."""
+    twin = local_image(session.engine, plan)
+    return bool(twin and (reports := store.reports(twin.key)) and reports[-1].passed)
 
 
 def _warn_of_disk(session: BuildSession, cells: Sequence[Cell]) -> None:

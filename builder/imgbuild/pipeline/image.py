@@ -3,23 +3,32 @@
 import re
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 
+from imgbuild.cell import Cell
 from imgbuild.engine import buildkit, images
+from imgbuild.engine.archives import packed
 from imgbuild.engine.base import ensure_base
 from imgbuild.engine.connect import Engine
 from imgbuild.engine.file_locks import exclusive, is_taken
 from imgbuild.engine.images import Image
 from imgbuild.errors import BadInput, Failed, ImgbuildError, Unavailable
 from imgbuild.extensions.fetch import project_folder
-from imgbuild.files import cache_dir, data_dir
-from imgbuild.lock.mirrors import find_mirrors, proxies
-from imgbuild.pipeline.export import archive, fetch_source, gather
+from imgbuild.extensions.fetched import Fetched
+from imgbuild.extensions.metadata import declared
+from imgbuild.extensions.scan import scan
+from imgbuild.files import cache_dir, data_dir, write_atomically
+from imgbuild.lock.mirrors import find_mirrors
+from imgbuild.network import proxies
+from imgbuild.pipeline.context import build_arguments, fetch_sources, gather
 from imgbuild.pipeline.plan import Plan
-from imgbuild.pipeline.podman_cache import with_hashes
+from imgbuild.pipeline.podman_cache import stamped
 from imgbuild.pipeline.progress import Log, Watcher
+from imgbuild.project.tree import sha256
+from imgbuild.recipe.model import Source
+from imgbuild.render.context import render
 from imgbuild.settings import Settings
 
 # As uv, micromamba and apt put it.
@@ -50,7 +59,7 @@ class BuildSession:
 
 
 def building(session: BuildSession, plan: Plan) -> AbstractContextManager[None]:
-    """Held from before an image is built until it has its tags."""
+    """The lock on a cell, held from before an image is built until it has its tags."""
 
     def waiting() -> None:
         session.watcher.note(plan.cell.id, "waiting for another imgbuild that builds this cell")
@@ -67,7 +76,7 @@ def open_log(session: BuildSession, plan: Plan) -> Iterator[Log]:
     path = data_dir() / "logs" / f"{plan.cell.id}-{time.strftime('%Y%m%d-%H%M%S')}.log"
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a", encoding="utf-8") as file:
-        yield Log(plan.cell.id, path, file, session.watcher)
+        yield Log(plan.cell.id, path, file, session.watcher, plan.recipe.steps)
 
 
 def base_for(session: BuildSession, plan: Plan) -> str:
@@ -78,26 +87,32 @@ def base_for(session: BuildSession, plan: Plan) -> str:
     return ensure_base(session.engine, plan.cell.base, session.settings.pull, notify, mirror)
 
 
-def build_image(session: BuildSession, plan: Plan, base: str, log: Log) -> Image:
-    """The image has no tag yet."""
-    _warn_of_flags(session, plan)
-    # The engine keeps these arguments out of the image's history and out of its cache keys.
-    arguments = {"BASE": base, **proxies()}
-    files = gather(plan, session.settings, no_cache=session.no_cache)
-    with archive(with_hashes(files) if session.engine.podman else files) as context:
+def build_image(
+    session: BuildSession, plan: Plan, base: str, log: Log, fetched: Mapping[Source, Fetched] | None = None
+) -> Image:
+    """Builds the plan's image, and gives it no tag. Its sources are fetched unless they are given."""
+    engine, settings, recipe = session.engine, session.settings, plan.recipe
+    fetched = fetched or fetch_sources(recipe, settings)
+    for message in (*settings.notices, *_warnings(plan.cell, fetched), *_new_certificates(settings)):
+        session.watcher.warning(plan.cell.id, message)
+    files = gather(recipe, fetched, settings, no_cache=session.no_cache)
+    if engine.podman:
+        files["Dockerfile"] = render(stamped(recipe, files))["Dockerfile"]
+    with packed(files) as context:
+        arguments = build_arguments(base, settings)
         job = buildkit.BuildJob(context, arguments, session.no_cache, _network(session), session.side_by_side)
         try:
-            built = buildkit.build(session.engine, job, log, session.cancel)
+            built = buildkit.build(engine, job, log, session.cancel)
         except buildkit.BuildFailed as error:
             log.write(f"ERROR: {error}")
             raise _explained(plan, error, log) from None
-    if image := images.find(session.engine, built):
+    if image := images.find(engine, built):
         return image
     raise Failed(f"{plan.cell.id}: the image was removed as soon as it was built")
 
 
 def _network(session: BuildSession) -> str | None:
-    """Behind a bridge, a mirror or proxy at localhost would be the build's own container."""
+    """The network that a build needs. Behind a bridge, a mirror at localhost would be the build's own container."""
     mirrors = find_mirrors(session.settings)
     urls = [mirrors.pypi_index, mirrors.torch_index, mirrors.conda_channel, mirrors.debian_mirror]
     if folder := next((url for url in urls if url and url.startswith("file:")), None):
@@ -107,17 +122,23 @@ def _network(session: BuildSession) -> str | None:
     return "host" if on_loopback and session.engine.local else None
 
 
-def _warn_of_flags(session: BuildSession, plan: Plan) -> None:
-    from imgbuild.extensions.metadata import declared
-    from imgbuild.extensions.scan import scan
+def _warnings(cell: Cell, fetched: Mapping[Source, Fetched]) -> Iterator[str]:
+    for source, tree in fetched.items():
+        if source.compiled and source.listed:
+            extension = source.extension
+            found = scan(project_folder(tree, extension), cell, tree.root)
+            left = [warning for warning in found if not (extension.fix_flags and warning.cured_by_fix_flags)]
+            said = declared(tree, extension).warnings
+            yield from (f"{source.name}: {warning}" for warning in (*tree.warnings, *said, *left))
 
-    for source in plan.context.sources:
-        if source.compiled:
-            extension, fetched = source.extension, fetch_source(plan, source, session.settings)
-            findings = scan(project_folder(fetched, extension), plan.cell, fetched.root)
-            left = [finding for finding in findings if not (extension.fix_flags and finding.cured_by_fix_flags)]
-            for warning in (*declared(fetched, extension).warnings, *left):
-                session.watcher.warning(plan.cell.id, f"{source.name}: {warning}")
+
+def _new_certificates(settings: Settings) -> Iterator[str]:
+    """The steps mount the CA bundle, so the engine reuses no layer that was built with another."""
+    bundle, record = find_mirrors(settings).ca_bundle, cache_dir() / "ca-bundle.sha256"
+    now = sha256(bundle) if bundle else ""
+    if record.is_file() and record.read_text() != now:
+        yield f"the CA bundle ({bundle or 'none'}) differs from that of the last build, so layers may be built again"
+    write_atomically(record, now)
 
 
 def _explained(plan: Plan, error: Failed, log: Log) -> ImgbuildError:

@@ -1,32 +1,35 @@
 """All that can be known of a cell's image without an engine: its lock, its context and its tags."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from imgbuild import labels
 from imgbuild.cell import Cell
 from imgbuild.compat.defaults import complete
 from imgbuild.compat.ids import parse_id
 from imgbuild.compat.rules import require
 from imgbuild.errors import BadInput
-from imgbuild.lock.model import Lock
-from imgbuild.lock.store import lock_for
+from imgbuild.extensions.fetched import Fetched
+from imgbuild.lock.inputs import named_as_locked
+from imgbuild.lock.model import Lock, Package
+from imgbuild.lock.store import ArchiveReader, lock_for
 from imgbuild.matrix.select import Selection
-from imgbuild.render.context import Context, render
+from imgbuild.recipe.cells import recipe_for
+from imgbuild.recipe.model import Recipe, Step
+from imgbuild.render.context import digest, render
+from imgbuild.settings import Settings
 from imgbuild.smoke.expect import expectations
-
-FORMAT = 1
-FORMAT_LABEL = "org.imgbuild.format"
-CELL_LABEL = "org.imgbuild.cell"
-INPUTS_LABEL = "org.imgbuild.inputs"
 
 
 @dataclass(frozen=True)
 class Plan:
+    """A locked cell, with its recipe and the names of its image."""
+
     cell: Cell
     lock: Lock
     repository: str
-    context: Context
+    recipe: Recipe
     inputs: str  # the hash of lock, templates, context, base and refresh counter
 
     @property
@@ -35,7 +38,7 @@ class Plan:
 
     @property
     def moving_tags(self) -> tuple[str, ...]:
-        """A named cell shares its spelled-out form with others, so it does not get that tag."""
+        """The tags that follow the newest image. A named cell shares its spelled-out form, and does not get that."""
         try:
             unnamed = complete(parse_id(self.cell.id)).spelled_out == self.cell.spelled_out
         except BadInput:
@@ -57,24 +60,37 @@ def plan(
     write_locks: bool = True,
     notify: Callable[[str], None] = lambda _: None,
 ) -> Plan:
-    """Offline, unless the cell has to be locked."""
+    """The cell's plan. Offline, unless the cell has to be locked."""
     require(cell, selection.settings.allow_unknown)
-    return plan_locked(cell, lock_for(selection, cell, notify, write=write_locks), selection.repository)
+    lock = lock_for(selection, cell, notify, write=write_locks, read_archive=archive_reader(selection.settings, notify))
+    return plan_locked(cell, lock, selection.repository)
+
+
+def archive_reader(settings: Settings, notify: Callable[[str], None]) -> ArchiveReader:
+    def read(cell: Cell, core: Sequence[Package], fetched: Fetched) -> str:
+        from imgbuild.pipeline.metadata import read_in_cell  # which needs plans, and an engine
+
+        notify(f"a source archive does not declare what it needs: asking it in {cell.id}, which may take minutes")
+        return read_in_cell(cell, core, fetched, settings)
+
+    return read
 
 
 def plan_locked(cell: Cell, lock: Lock, repository: str, *, keep_wheel: bool = False) -> Plan:
-    manifest = {"version": FORMAT, "cell": expectations(cell), "lock": lock.digest}
-    context = render(cell, lock, manifest)
+    cell = named_as_locked(cell, lock)
+    manifest = {"version": labels.VERSION, "cell": expectations(cell), "lock": lock.digest}
+    recipe = recipe_for(cell, lock, manifest)
     if keep_wheel:
-        context = context.ending_with("wheel.j2", stage=context.sources[-1].stage)
-    labels = {
-        FORMAT_LABEL: str(FORMAT),
-        CELL_LABEL: cell.id,
-        INPUTS_LABEL: context.digest,
-        "org.imgbuild.lock": lock.digest,
-        "org.imgbuild.cuda": cell.cuda,
-        "org.imgbuild.nvcc": cell.nvcc,
-        "org.imgbuild.manifest": json.dumps(manifest),
+        recipe = recipe.ending_with(Step("keep-wheel", "keep-wheel", {"stage": recipe.sources[-1].stage}))
+    inputs = digest(render(recipe))
+    values = {
+        labels.FORMAT: str(labels.VERSION),
+        labels.CELL: cell.id,
+        labels.INPUTS: inputs,
+        labels.LOCK: lock.digest,
+        labels.CUDA: cell.cuda,
+        labels.NVCC: cell.nvcc,
+        labels.MANIFEST: json.dumps(manifest),
         "org.opencontainers.image.description": cell.spelled_out,
     }
-    return Plan(cell, lock, repository, context.ending_with("labels.j2", labels=labels), context.digest)
+    return Plan(cell, lock, repository, recipe.ending_with(Step("labels", "labels", {"labels": values})), inputs)

@@ -3,11 +3,14 @@
 import re
 import time
 from collections import defaultdict, deque
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
 from imgbuild.engine.trace import Event, Output, StepEvent
+from imgbuild.recipe.model import Step
 from imgbuild.redaction import redact
 from imgbuild.smoke.report import Check
 
@@ -16,7 +19,7 @@ _LONGEST_LINE = 65536
 
 
 class Watcher:
-    """Hears nothing. Calls come from one thread for each cell that is being built."""
+    """Receives the progress of builds, and by itself ignores it. Each cell's calls come from a thread of its own."""
 
     def note(self, cell: str, message: str) -> None: ...
 
@@ -31,23 +34,24 @@ class Watcher:
 
 @dataclass(frozen=True)
 class FailedStep:
+    """A step that failed, with the end of its output."""
+
     title: str
     last_lines: tuple[str, ...]
 
 
-def title(name: str) -> str:
-    """`[toolchain 6/9] cudnn` for a RUN of several lines."""
-    stage, instruction = re.fullmatch(r"(\[[^]]*\] )?(.*)", redact(" ".join(name.split()))).groups("")  # type: ignore[union-attr]
-    if layers := re.findall(r"(?:source=layers/|from=fetch-)([\w-]+)", instruction):
-        return stage + ", ".join(layers)
-    short = re.sub(r"--mount=\S+ |/imgbuild/|: [0-9a-f]{16} && ", "", instruction).removeprefix("RUN ")
-    return stage + (short if len(short) <= 60 else f"{short[:57]}...")
+def title(name: str, steps: Sequence[Step]) -> str:
+    """The step's name, after the engine's `[toolchain 6/9]`. The engine's own work keeps the engine's words."""
+    words = redact(" ".join(name.split()))
+    stage = words[: words.find("] ") + 2] if words.startswith("[") else ""
+    return next((stage + step.name for step in steps if f"cd {step.workdir} " in words), words[:80])
 
 
 class Log:
     """Writes every event to a file, times the steps, and remembers how each one ended."""
 
-    def __init__(self, cell: str, path: Path, file: TextIO, watcher: Watcher) -> None:
+    def __init__(self, cell: str, path: Path, file: TextIO, watcher: Watcher, steps: Sequence[Step] = ()) -> None:
+        self._title = partial(title, steps=steps)
         self.path, self.failed = path, list[FailedStep]()
         self._cell, self._file, self._watcher = cell, file, watcher
         self._titles: dict[str, str] = {}
@@ -87,7 +91,7 @@ class Log:
             self._ended.discard(step.key)
             self.write(f"{self._number(step.key)} {redact(' '.join(step.name.split()))}")
             if _shown(step):
-                self._watcher.started(self._cell, title(step.name))
+                self._watcher.started(self._cell, self._title(step.name))
 
     def _finish(self, step: StepEvent) -> None:
         if rest := self._partial.pop(step.key, b""):
@@ -96,11 +100,11 @@ class Log:
         # When one step fails, the engine cancels those beside it.
         state = "cancelled" if re.search(r"context cancel|Canceled", step.error) else step.state
         self._ended.add(step.key)
-        self.write(f"{self._number(step.key)} {state.upper()} {seconds:.1f}s {title(step.name)}")
+        self.write(f"{self._number(step.key)} {state.upper()} {seconds:.1f}s {self._title(step.name)}")
         if state == "failed":
-            self.failed.append(FailedStep(title(step.name), tuple(self._lines[step.key])))
+            self.failed.append(FailedStep(self._title(step.name), tuple(self._lines[step.key])))
         if _shown(step):
-            self._watcher.finished(self._cell, title(step.name), state, seconds)
+            self._watcher.finished(self._cell, self._title(step.name), state, seconds)
 
 
 def _shown(step: StepEvent) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 
+from imgbuild import labels
 from imgbuild.engine import images
 from imgbuild.engine.cache import last_step_sets, prune_cache
 from imgbuild.engine.connect import Engine
@@ -12,7 +13,6 @@ from imgbuild.engine.images import Image
 from imgbuild.errors import Failed
 from imgbuild.files import cache_dir
 from imgbuild.pipeline.image import any_building
-from imgbuild.pipeline.plan import CELL_LABEL, INPUTS_LABEL
 
 # Not the folders of lock files, which another imgbuild may hold.
 _DOWNLOADS = ("conda", "uv", "micromamba", "extensions-v1")
@@ -20,18 +20,20 @@ _DOWNLOADS = ("conda", "uv", "micromamba", "extensions-v1")
 
 @dataclass(frozen=True)
 class Pruned:
+    """What `prune` removed, and what it had to keep."""
+
     images: tuple[str, ...]
     kept: tuple[str, ...]  # stale, with the reason why each had to stay
     cache_bytes: int
 
 
 def prune(engine: Engine, cells: Sequence[str] = (), *, dry_run: bool) -> Pruned:
-    """`cells` are ids or globs, and limit it to the images of those."""
+    """Removes what is stale. `cells` are ids or globs, and limit it to the images of those."""
     if any_building():
         raise Failed("another imgbuild is building, and its image has no tag yet", "prune when it has ended")
-    ours, removed, kept = images.labelled(engine, INPUTS_LABEL), [], []
+    ours, removed, kept = images.labelled(engine, labels.INPUTS), [], []
     for image in ours:
-        chosen = any(fnmatch(image.labels.get(CELL_LABEL, ""), pattern) for pattern in cells or "*")
+        chosen = any(fnmatch(image.labels.get(labels.CELL, ""), pattern) for pattern in cells or "*")
         if chosen and _stale(engine, image, ours):
             try:
                 if not dry_run:
@@ -44,8 +46,8 @@ def prune(engine: Engine, cells: Sequence[str] = (), *, dry_run: bool) -> Pruned
 
 
 def _stale(engine: Engine, image: Image, ours: Sequence[Image]) -> bool:
-    """It never got a tag, or its cell's id has moved on to a newer image. A tag of the user's own keeps it."""
-    cell, inputs = image.labels.get(CELL_LABEL, ""), image.labels[INPUTS_LABEL]
+    """Whether it never got a tag, or its cell's id has moved on. A tag of the user's own keeps it."""
+    cell, inputs = image.labels.get(labels.CELL, ""), image.labels[labels.INPUTS]
     newer = {tag for other in ours if other.created > image.created for tag in other.tags}
     for tag in image.tags:
         repository, _, name = tag.rpartition(":")
@@ -53,7 +55,7 @@ def _stale(engine: Engine, image: Image, ours: Sequence[Image]) -> bool:
             return False
     pulled_by_digest = not image.tags and image.repo_digests
     # An image that someone built on top of a cell inherits its labels.
-    return not pulled_by_digest and last_step_sets(engine, image, INPUTS_LABEL)
+    return not pulled_by_digest and last_step_sets(engine, image, labels.INPUTS)
 
 
 def _remove_downloads() -> int:

@@ -1,10 +1,10 @@
 """Whether the engine has the disk, memory and cores for a build."""
 
+from imgbuild import labels
 from imgbuild.cell import Cell
 from imgbuild.engine import images
 from imgbuild.engine.connect import Engine
 from imgbuild.errors import Failed
-from imgbuild.pipeline.plan import CELL_LABEL
 
 GB = 10**9
 # An image, and what a step unpacks before it installs it.
@@ -19,7 +19,7 @@ def default_jobs(engine: Engine) -> int:
 
 def disk_needed(engine: Engine, cell: Cell, *, no_cache: bool = False) -> int:
     """An earlier image of the cell has most of the layers, unless it was pulled: a build cannot reuse those."""
-    earlier = [] if no_cache else images.labelled(engine, f"{CELL_LABEL}={cell.id}")
+    earlier = [] if no_cache else images.labelled(engine, f"{labels.CELL}={cell.id}")
     built_here = any(not image.repo_digests or engine.containerd_store for image in earlier)
     return _FOR_CHANGED_CELL if built_here else _FOR_NEW_CELL[cell.torch is not None]
 

@@ -27,7 +27,7 @@ def standing_report(session: BuildSession, cell: Cell, image: Image) -> Report |
 
 
 def known_failure(cell: Cell, image: Image) -> str | None:
-    """For the commands that use an image without testing it."""
+    """A warning of a failed smoke test, for the commands that use an image without testing it."""
     report = store.latest(image.key, cell)
     if report and not report.passed:
         return f"the image failed its last smoke test ({', '.join(check.name for check in report.failures)})"
@@ -56,7 +56,7 @@ def run_smoke_test(session: BuildSession, cell: Cell, image: Image) -> Report:
 
 
 def failure_lines(report: Report, gpu: str) -> list[str]:
-    """Empty where the report is good enough."""
+    """What is wrong with a report. Empty where it is good enough."""
     lines = [line for check in report.failures for line in f"{check.name}: {check.detail}".splitlines()]
     if not report.passed:
         return lines or ["no check ran"]
@@ -68,6 +68,8 @@ def failure_lines(report: Report, gpu: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Subject:
+    """An image to test, with the cell that it should be."""
+
     cell: Cell
     reference: str
     image: Image
@@ -75,7 +77,7 @@ class Subject:
 
 
 def find_subjects(session: BuildSession, selection: Selection, reference: str | None) -> list[Subject]:
-    """All of them before any is tested, so that a missing image is told at once."""
+    """The images to test, all found before any is tested, so that a missing image is told at once."""
     if reference is not None:
         return [Subject(selection.cells[0], reference, _named_image(session, reference))]
     return [_own_image(session, selection, cell) for cell in selection.cells]
@@ -102,8 +104,8 @@ def _named_image(session: BuildSession, reference: str) -> Image:
 def _own_image(session: BuildSession, selection: Selection, cell: Cell) -> Subject:
     planned = plan(selection, cell, notify=lambda message: session.watcher.note(cell.id, message))
     if image := local_image(session.engine, planned):
-        return Subject(cell, planned.image if planned.image in image.tags else image.tags[0], image, planned)
+        return Subject(planned.cell, planned.image if planned.image in image.tags else image.tags[0], image, planned)
     if image := images.find(session.engine, planned.image):
         session.watcher.warning(cell.id, f"{planned.image} was built from other inputs than the cell has now")
-        return Subject(cell, planned.image, image)
+        return Subject(planned.cell, planned.image, image)
     raise BadInput(f"the engine has no image of {cell.id}", f"run `imgbuild build --cell {cell.id}`, or pull it")

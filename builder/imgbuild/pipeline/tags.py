@@ -1,25 +1,26 @@
 """A cell's image on the local engine, and its tags there."""
 
+from imgbuild import labels
 from imgbuild.cell import DEFAULT_BASE
 from imgbuild.engine import images
 from imgbuild.engine.connect import Engine
 from imgbuild.engine.images import Image
-from imgbuild.pipeline.plan import INPUTS_LABEL, Plan
+from imgbuild.pipeline.plan import Plan
 
 
 def local_image(engine: Engine, plan: Plan) -> Image | None:
     """The image of the cell's current inputs, under whatever repository it was built or pulled."""
     image = images.find(engine, plan.reference(plan.input_tag))
-    if not image or image.labels.get(INPUTS_LABEL) != plan.inputs:
+    if not image or image.labels.get(labels.INPUTS) != plan.inputs:
         # An image that someone built on top of it has the label too, but not the input tag.
-        found = images.labelled(engine, f"{INPUTS_LABEL}={plan.inputs}")
+        found = images.labelled(engine, f"{labels.INPUTS}={plan.inputs}")
         image = next((one for one in found if any(tag.endswith(f":{plan.input_tag}") for tag in one.tags)), None)
     # The input hash holds the base's name alone, and a user's own base may have changed under that name.
     return image if image and (plan.cell.base == DEFAULT_BASE or stands_on(engine, image, plan.cell.base)) else None
 
 
 def stands_on(engine: Engine, image: Image, base: str) -> bool:
-    """True too where the engine lacks that base, as after a pull."""
+    """Whether the image was built on that base. True too where the engine lacks the base, as after a pull."""
     below = images.find(engine, base)
     return not below or image.diff_ids[: len(below.diff_ids)] == below.diff_ids
 
@@ -42,7 +43,7 @@ def drop_untested_tag(engine: Engine, plan: Plan) -> None:
 
 
 def take_tags(engine: Engine, plan: Plan, image: Image) -> None:
-    """From an image that failed its smoke test. An earlier, good image keeps its own."""
+    """Takes the tags from an image that failed its smoke test. An earlier, good image keeps its own."""
     for tag in (*plan.moving_tags, plan.input_tag, untested_tag(plan)):
         if images.familiar(plan.reference(tag)) in image.tags:
             images.untag(engine, plan.reference(tag))

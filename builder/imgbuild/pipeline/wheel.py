@@ -17,7 +17,7 @@ from imgbuild.lock.solve import solve
 from imgbuild.lock.store import lock_for
 from imgbuild.matrix.select import Selection
 from imgbuild.pipeline.image import BuildSession, base_for, build_image, building, open_log
-from imgbuild.pipeline.plan import Plan, plan_locked
+from imgbuild.pipeline.plan import Plan, archive_reader, plan_locked
 from imgbuild.pipeline.resources import require_disk
 from imgbuild.pipeline.smoke import failure_lines
 from imgbuild.smoke.run import smoke_test
@@ -36,13 +36,15 @@ def wheel_plan(
     if archs:
         cell = replace(cell, archs=ascending(map(parse_arch, archs)), gpus=())
     require(cell, selection.settings.allow_unknown)
-    earlier = lock_for(selection, cell, notify)
-    alone = replace(cell, extras=replace(cell.extras, packages=(), extensions=(extension,)))
-    return plan_locked(alone, solve(alone, selection.settings, earlier), selection.repository, keep_wheel=True)
+    reader = archive_reader(selection.settings, notify)
+    earlier = lock_for(selection, cell, notify, read_archive=reader)
+    alone = replace(cell, extras=replace(cell.extras, extensions=(extension,)))
+    lock = solve(alone, selection.settings, earlier, notify=notify, read_archive=reader)
+    return plan_locked(alone, lock, selection.repository, keep_wheel=True)
 
 
 def build_wheel(session: BuildSession, plan: Plan, out: Path) -> Path:
-    """The wheel has passed the extension's smoke check, in an image of its own that is then removed."""
+    """Writes the wheel into `out`, once it has passed its smoke check in an image that is then removed."""
     write_atomically(out / ".imgbuild", b"")  # before the compile, to learn whether the wheel can go there
     (out / ".imgbuild").unlink()
     require_disk(session.engine, plan.cell)
@@ -51,7 +53,7 @@ def build_wheel(session: BuildSession, plan: Plan, out: Path) -> Path:
 
 
 def _build(session: BuildSession, plan: Plan, out: Path) -> Path:
-    name = plan.context.sources[-1].name
+    name = plan.recipe.sources[-1].name
     with open_log(session, plan) as log:
         try:
             image = build_image(session, plan, base_for(session, plan), log)

@@ -1,1 +1,1 @@
-"""Turns a cell and its lock into a Dockerfile and its context."""
+"""Fills the templates: from a recipe to a Dockerfile and its context."""

@@ -9,6 +9,7 @@ import jinja2
 
 from imgbuild.errors import Failed
 from imgbuild.files import shipped
+from imgbuild.recipe.model import Step
 
 
 def quoted(text: str) -> str:
@@ -26,8 +27,14 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"quoted": quoted, "shell": shlex.quote}
+    environment.filters |= {"quoted": quoted, "shell": shlex.quote, "text": step_text}
     return environment
+
+
+def step_text(step: Step) -> str:
+    """The step's instructions. Its template sees the step, its values and the macros."""
+    macros = _environment().get_template("macros.j2").module
+    return fill(f"steps/{step.template}.j2", step=step, **vars(macros), **step.values).strip()
 
 
 def fill(template: str, **values: object) -> str:

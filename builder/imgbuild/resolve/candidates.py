@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from imgbuild import files
-from imgbuild.cell import Cell, Extras, FrameworkName, Request
+from imgbuild.cell import Cell, Extras, Request
 from imgbuild.compat import archs, catalog
 from imgbuild.compat.bad_pairs import bad_pairs, hits
 from imgbuild.compat.defaults import complete
@@ -27,7 +27,7 @@ class Candidate:
     by_ptx: bool
 
     @property
-    def framework(self) -> FrameworkName:
+    def framework(self) -> str:
         assert self.cell.framework
         return self.cell.framework.name
 
@@ -52,7 +52,7 @@ def shipped_ids() -> frozenset[str]:
     return frozenset(cell.id for cell in load_matrix(files.shipped() / FILE_NAME).cells)
 
 
-def candidates(name: FrameworkName, target: Target, packages: set[str]) -> list[Candidate]:
+def candidates(name: str, target: Target, packages: set[str]) -> list[Candidate]:
     with_rules = {value for pair in bad_pairs() for fact, value in pair.when if fact == "package"}
     extras = Extras(packages=tuple(sorted(packages & with_rules)))
     gpus = tuple(gpu.name for gpu in target.gpus)

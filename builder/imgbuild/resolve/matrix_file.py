@@ -7,7 +7,7 @@ from pathlib import Path
 
 from imgbuild.cell import Cell, Extension
 from imgbuild.errors import BadInput
-from imgbuild.matrix.load import DEFAULT_REPOSITORY, FILE_NAME, VERSION, Matrix, load_matrix
+from imgbuild.matrix.load import DEFAULT_REPOSITORY, FILE_NAME, VERSION, Matrix, find_matrix, load_matrix
 from imgbuild.resolve.contents import ImageContents
 
 _SAY_NOTHING = ("", "base", "root", "null", "env", DEFAULT_REPOSITORY)
@@ -70,7 +70,7 @@ def _printable(text: str) -> str:
 
 def write_matrix(root: Path, text: str) -> Matrix:
     """Creates the file or fails, so that nothing is overwritten, even by two runs at once."""
-    path = root / FILE_NAME
+    path = find_matrix(root) or root / FILE_NAME
     try:
         file = path.open("x", encoding="utf-8")
     except FileExistsError:

@@ -124,7 +124,7 @@ def mirror(checkout, monkeypatch):
         indexes.wheel("nvidia-cudnn-cu12", "9.1.0.70")
         indexes.wheel("flux", "0.4.30")
         file = indexes.conda("micromamba", "2.0", files={"bin/micromamba": "#!/bin/sh\n"})
-        for tools in (checkout / "dockerfiles").rglob("tools*.txt"):
+        for tools in (checkout / "dockerfiles").glob("tools/*.txt"):
             line = f"linux-64/{file}#{indexes.sha256(file)}"
             tools.write_text(re.sub(r"(?m)^linux-64/micromamba-.*", line, tools.read_text()))
         for name, url in indexes.env.items():

@@ -127,7 +127,7 @@ def test_features_are_of_the_cells_cuda(project, base, add):
         ("features", "nvidia-npp-cu12", "12.1.1"),
         ("features", "nvidia-nvjpeg-cu12", "12.1.1"),
     }
-    assert not dangling(project.plan().context)
+    assert not dangling(project.plan())
 
 
 def test_additions_to_conda_forges_torch(project, indexes):
@@ -156,7 +156,7 @@ def test_additions_to_conda_forges_torch(project, indexes):
 def test_an_own_torchvision_takes_the_place_of_conda_forges(project):
     project.matrix(CONDA | {"build_from": {"torchvision": project.extension("vision", ["torch"], [], "torchvision")}})
     assert {p.name for p in project.lock().layer("framework", "conda")} == {"pytorch", "libtorch", "numpy"}
-    assert not dangling(project.plan().context)
+    assert not dangling(project.plan())
 
 
 def test_an_own_torch_of_a_version_that_no_index_has(project, indexes):
@@ -166,4 +166,4 @@ def test_an_own_torch_of_a_version_that_no_index_has(project, indexes):
     names = {package.name for package in project.lock().packages}
     assert {"nvidia-cublas-cu11", "sympy"} <= names
     assert not names & {"pytorch", "torch", "torchvision"}
-    assert not dangling(project.plan().context)
+    assert not dangling(project.plan())

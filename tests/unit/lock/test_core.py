@@ -98,7 +98,7 @@ def test_a_variant_comes_from_pytorchs_index_even_with_no_hashes_there(project, 
     assert layer(lock, "cudnn") == {"nvidia-cudnn-cu11": "8.7.0.84"}
     assert {package.source for package in lock.layer("nvcc")} == {"deb"}
     assert layer(lock, "framework").items() >= {"numpy": "1.26.4", "setuptools": "69.5.1"}.items()
-    assert not dangling(project.plan("cu118-torch201").context)
+    assert not dangling(project.plan("cu118-torch201"))
 
 
 def test_an_nvidia_base_brings_its_own_toolkit(project, indexes):
@@ -108,7 +108,7 @@ def test_an_nvidia_base_brings_its_own_toolkit(project, indexes):
     assert {package.layer for package in lock.packages} == {"python", "framework", "packages"}
     assert python_versions(lock.packages)["torch"] == "1.11.0+cu113"
     assert layer(lock, "packages") == {"plugin": "1.0"}
-    assert not dangling(project.plan().context)
+    assert not dangling(project.plan())
 
 
 def test_a_framework_that_the_mirror_lacks_is_named(project):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from indexes import make_wheel
-from projects import dangling
+from projects import dangling, rendered
 
 from imgbuild.extensions.fetch import SourcePin, fetch
 from imgbuild.lock.inputs import named_as_locked
@@ -63,10 +63,10 @@ def test_what_only_a_compile_needs_stays_out_of_the_image(project, base, add, in
         "second": ("cython",),
     }
     assert set(base.packages) < set(lock.packages)
-    context = project.plan().context
-    assert not dangling(context)
-    assert context.files["layers/requires-second/wheels.txt"].startswith(b"cython==0.29 --hash=sha256:")
-    assert b"cython" not in context.files["layers/packages/wheels.txt"]
+    files = rendered(project.plan())
+    assert not dangling(project.plan())
+    assert files["layers/requires-second/wheels.txt"].startswith(b"cython==0.29 --hash=sha256:")
+    assert b"cython" not in files["layers/packages/wheels.txt"]
 
 
 @pytest.mark.parametrize(

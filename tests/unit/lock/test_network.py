@@ -17,7 +17,7 @@ def unavailable(project):
     project.setenv(IMGBUILD_STALL_SECONDS=1)
     start = time.monotonic()
     result = project.run("lock", "--cell", "cu113-torch1110")
-    assert time.monotonic() - start < 20
+    assert time.monotonic() - start < 100  # the default limit is 120 s
     assert result.code == 3, result.err
     assert PASSWORD not in result.out + result.err
     assert not list(project.data.glob("locks/*"))

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import certifi
 import pytest
+from projects import rendered
 
-from imgbuild.pipeline.export import archive, gather
+from imgbuild.engine.archives import packed
+from imgbuild.pipeline.context import build_arguments, fetch_sources, gather
 from imgbuild.settings import load_settings
 
 ID = "cu121-torch241"
@@ -18,7 +20,7 @@ TORCH = {"cuda": "12.1", "torch": "2.4.1"}
 def micromamba(project):
     """A checkout whose list of tools names a made-up micromamba, which the mirror has."""
     file = project.indexes.conda("micromamba", "2.0", files={"bin/micromamba": "#!/bin/sh\n"})
-    tools = project.use_checkout("checkout") / "dockerfiles/tools.txt"
+    tools = project.use_checkout("checkout") / "dockerfiles/tools/linux-64.txt"
     line = f"linux-64/{file}#{project.indexes.sha256(file)}"
     tools.write_text(re.sub(r"(?m)^linux-64/micromamba-.*", line, tools.read_text()))
     project.matrix(TORCH)
@@ -39,8 +41,12 @@ def test_the_folder_has_the_context_and_an_extensions_sources(project):
     result = render(project, "my $(out)")
     assert (result.code, result.out) == (0, f"my $(out)/{ID}\n")
     folder = project.folder / "my $(out)" / ID
-    assert tree(folder).items() >= project.plan().context.files.items()
-    for name in ("tools/micromamba", "tools/install-wheels", "layers/compile-ops/source/tools/make it's.sh"):
+    assert tree(folder).items() >= rendered(project.plan()).items()
+    for name in (
+        "layers/tools/micromamba",
+        "layers/tools/install-wheels",
+        "layers/compile-ops/source/tools/make it's.sh",
+    ):
         assert os.access(folder / name, os.X_OK)
     assert os.listdir(folder.parent) == [ID]
 
@@ -52,10 +58,10 @@ def test_mirrors_and_certificates_are_in_the_host_folder_alone(project):
     assert render(project).code == 0
     folder = project.folder / "out" / ID
     naming = {name for name, text in tree(folder).items() if re.search(rb"mirror\.example|127\.0\.0\.1", text)}
-    assert naming == {"host/env", "host/ca.pem"}
+    assert naming == {"host/env", "host/tls/ca.pem"}
     assert (folder / "host/env").stat().st_mode & 0o077 == 0
     assert "host/" in (folder / ".gitignore").read_text().splitlines()
-    script = '. host/env; printf %s "$UV_DEFAULT_INDEX"'
+    script = '. host/env 2>/dev/null; printf %s "$UV_DEFAULT_INDEX"'
     assert subprocess.check_output(["bash", "-c", script], cwd=folder, text=True) == index
 
 
@@ -92,17 +98,40 @@ def test_a_bad_micromamba_is_not_kept(project, fault, code, cause):
 
 
 def test_the_tar_depends_on_content_alone(project):
-    def packed():
-        with archive(gather(project.plan(), load_settings())) as file:
+    def tar_bytes():
+        recipe, settings = project.plan().recipe, load_settings()
+        with packed(gather(recipe, fetch_sources(recipe, settings), settings)) as file:
             return file.read()
 
     project.matrix(TORCH | {"extensions": [project.extension("ops")]})
     source = project.write(f"ops/{'long' * 40}/é.cu", "")
     (project.folder / "ops/link").symlink_to("pyproject.toml")
-    first = packed()
+    first = tar_bytes()
     os.utime(source, (0, 0))
     source.chmod(0o600)
-    assert packed() == first
+    assert tar_bytes() == first
     with tarfile.open(project.write("context.tar", first)) as tar:
         assert tar.getmember("layers/compile-ops/source/link").linkname == "pyproject.toml"
         assert tar.getmember(f"layers/compile-ops/source/{'long' * 40}/é.cu").mode == 0o644
+
+
+@pytest.mark.parametrize("name", ["Dockerfile", "bin/mine.sh", "layers/nvcc/conda.txt", ".rendered"])
+def test_rendering_again_loses_nothing_of_the_users(project, name):
+    render(project)
+    first = tree(project.folder / "out" / ID)
+    project.write(f"out/{ID}/{name}", "mine")
+    result = render(project)
+    (kept,) = (project.folder / "out").glob(f"{ID}.kept-*")
+    assert (result.code, kept.name in result.err) == (0, True)
+    assert (kept / name).read_text() == "mine"
+    assert tree(project.folder / "out" / ID) == first
+
+
+def test_a_builds_mirrors_are_in_no_file_of_its_context(project):
+    index = "https://user:pa$(ss)'word@mirror.example.org/simple"
+    project.setenv(IMGBUILD_PYPI_INDEX=index)
+    files = gather(project.plan().recipe, {}, load_settings())
+    assert [name for name, text in files.items() if isinstance(text, bytes) and b"mirror.example" in text] == []
+    script = files["host/env"].decode() + 'printf %s "$UV_DEFAULT_INDEX"'
+    env = os.environ | build_arguments("base", load_settings())
+    assert subprocess.run(["bash", "-c", script], env=env, capture_output=True, text=True).stdout == index

@@ -1,4 +1,5 @@
 import pytest
+from projects import rendered
 
 from imgbuild.errors import BadInput
 
@@ -23,9 +24,9 @@ def test_the_input_hash_changes_with_the_cell(project, change):
 @pytest.mark.parametrize(
     ("file", "counts"),
     [
-        ("dockerfiles/finish.j2", True),
+        ("dockerfiles/steps/run-env.j2", True),
         ("dockerfiles/scripts/install-wheels", True),
-        ("dockerfiles/tools.txt", True),
+        ("dockerfiles/tools/linux-64.txt", True),
         ("dockerfiles/scripts/nvcc-debian", False),
     ],
 )
@@ -56,7 +57,7 @@ def test_the_input_hash_is_the_same_on_another_host(project):
     project.setenv(**mirrors, IMGBUILD_DEBIAN_MIRROR=project.indexes.url, https_proxy=project.indexes.url)
     project.setenv(IMGBUILD_CA_BUNDLE=project.write("ca.pem", "certificates"), IMGBUILD_PULL="missing")
     after = project.plan()
-    assert after.context.files == before.context.files
+    assert rendered(after) == rendered(before)
     assert after.inputs == before.inputs
     assert after.image == f"registry.example.org/team/gpu:{ID}"
 
@@ -65,7 +66,7 @@ def test_tags(project):
     planned = project.plan(ID)
     assert planned.moving_tags == ("cuda12.1-cudnn9-torch2.4.1-gcc11-py3.12", ID)
     assert planned.input_tag == f"{ID}-{planned.inputs[:16]}"
-    assert f'org.imgbuild.inputs="{planned.inputs}"'.encode() in planned.context.files["Dockerfile"]
+    assert f'org.imgbuild.inputs="{planned.inputs}"'.encode() in rendered(planned)["Dockerfile"]
     project.matrix(TORCH | {"name": "mine"})
     assert project.plan().moving_tags == ("mine",)
 

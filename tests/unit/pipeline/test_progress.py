@@ -5,8 +5,11 @@ import pytest
 
 from imgbuild.engine.trace import Output, StepEvent
 from imgbuild.pipeline.progress import FailedStep, Log, Watcher, title
+from imgbuild.recipe.model import Step
 
-CUDNN = "[toolchain 6/9] RUN --mount=type=bind,source=layers/cudnn,target=/layer \\\n install-wheels"
+STEPS = [Step("cudnn", ""), Step("cud", "")]
+CUDNN = "[toolchain 6/9] RUN --mount=type=bind,source=host \\\n cd /run/imgbuild/cudnn \\\n && install-wheels"
+TITLE = "[toolchain 6/9] cudnn"
 
 
 class Recorder(Watcher):
@@ -22,7 +25,7 @@ class Recorder(Watcher):
 
 def logged(*events):
     file, watcher = io.StringIO(), Recorder()
-    log = Log("cell", Path("build.log"), file, watcher)
+    log = Log("cell", Path("build.log"), file, watcher, STEPS)
     for event in events:
         log(event)
     return file.getvalue(), watcher.seen, log.failed
@@ -31,25 +34,21 @@ def logged(*events):
 @pytest.mark.parametrize(
     ("name", "short"),
     [
-        (CUDNN, "[toolchain 6/9] cudnn"),
-        ("RUN --mount=type=bind,from=fetch-apt,source=/apt --mount=type=bind,source=layers/cudnn true", "apt, cudnn"),
-        (
-            "[cell 1/3] RUN --mount=type=bind,source=host /imgbuild/install-apt bc",
-            "[cell 1/3] install-apt bc",
-        ),
-        ("RUN " + "x" * 99, "x" * 57 + "..."),
+        (CUDNN, TITLE),
+        ("[3/4] STEP 2/9: RUN : 0123 && cd /run/imgbuild/cud && true", "[3/4] cud"),
+        ("RUN " + "x" * 99, "RUN " + "x" * 76),
         ("", ""),
     ],
 )
 def test_titles(name, short):
-    assert title(name) == short
+    assert title(name, STEPS) == short
 
 
 def test_a_step_is_shown_once_however_often_the_engine_repeats_it():
     running, done = StepEvent("a", CUDNN, "running"), StepEvent("a", CUDNN, "done")
     internal = StepEvent("b", "[internal] load build context", "done")
     text, seen, failed = logged(running, running, internal, done, done)
-    assert seen == [("start", title(CUDNN)), ("done", title(CUDNN))]
+    assert seen == [("start", TITLE), ("done", TITLE)]
     assert "load build context" in text
     assert failed == []
 
@@ -64,8 +63,8 @@ def test_a_failure_has_its_own_last_lines_and_not_those_of_a_cancelled_step():
         StepEvent("a", CUDNN, "failed", "exit code: 1"),
     )
     last = (*(f"line {number}" for number in range(77, 100)), "100%", "\ufffd no newline")
-    assert failed == [FailedStep(title(CUDNN), last)]
-    assert ("cancelled", "other") in seen
+    assert failed == [FailedStep(TITLE, last)]
+    assert ("cancelled", "RUN other") in seen
     assert "line 0\n" in text
 
 

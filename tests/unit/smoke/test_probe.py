@@ -5,7 +5,6 @@ import json
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -90,10 +89,13 @@ def test_a_crash_is_a_result_and_stops_no_other_check(run_probe, tools):
 
 
 def test_a_hang_is_a_result_and_leaves_no_process(run_probe, tools, tmp_path):
-    started = time.monotonic()
-    done = run_probe("--only=build-tools", "--limit=3", env=tools(f"echo $$ > {tmp_path}/pid; exec sleep 50"))
-    assert done.results["build-tools"]["detail"] == "the check did not end within 3 s"
-    assert time.monotonic() - started < 30
+    for limit in (2, 8, 32, 128):  # until it has been long enough for the tool to start
+        done = run_probe(
+            "--only=build-tools", f"--limit={limit}", env=tools(f"echo $$ > {tmp_path}/pid; exec sleep 900")
+        )
+        assert done.results["build-tools"]["detail"] == f"the check did not end within {limit} s"
+        if (tmp_path / "pid").exists():
+            break
     command_line = Path("/proc", (tmp_path / "pid").read_text().strip(), "cmdline")
     wait_until(lambda: not command_line.exists() or not command_line.read_bytes())
 

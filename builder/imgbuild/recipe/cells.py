@@ -1,0 +1,83 @@
+"""The whole recipe of a cell: its toolchain, then what the project adds, then the image's records."""
+
+import json
+from collections.abc import Mapping
+
+from packaging.requirements import Requirement
+
+from imgbuild.cell import Cell, Extension
+from imgbuild.compat.frameworks import frameworks
+from imgbuild.compat.sources import sources
+from imgbuild.extensions.fetched import SourcePin
+from imgbuild.lock.model import Lock, Package
+from imgbuild.recipe import compiles
+from imgbuild.recipe.model import Recipe, Source, Stage, Step, apt, installing, package_lists, scripts
+from imgbuild.recipe.toolchain import toolchain_stages
+
+
+def recipe_for(cell: Cell, lock: Lock, manifest: Mapping[str, object]) -> Recipe:
+    """The same cell and lock always give the same recipe."""
+
+    def listed(extension: Extension) -> Source:
+        locked = lock.extension(extension.name)
+        return Source(extension.name, extension, SourcePin(locked.pin, locked.version))
+
+    archives = _archives([package for package in lock.packages if package.layer != "build"])
+    built_from, extensions = [*map(listed, cell.extras.build_from)], [*map(listed, cell.extras.extensions)]
+    every_archive = _archives([*lock.packages])
+    stages = [*toolchain_stages(cell, lock), *(compiles.archive_stage(cell, source) for source in every_archive)]
+    stages.append(_packages(cell, lock))
+    for position, source in enumerate((*built_from, *extensions)):
+        if source.compiled:
+            requires = [p for p in lock.layer("build") if p.name in lock.extension(source.name).requires]
+            after = [*archives, *_archives(requires), *built_from[:position]]
+            stages.append(compiles.extension_stage(cell, source, requires, after))
+    steps = (
+        *apt("extensions-apt", (name for source in (*built_from, *extensions) for name in source.extension.apt)),
+        *compiles.install("wheels", [*archives, *built_from, *extensions]),
+        _record(cell, lock, manifest),
+        _run_env(cell),
+    )
+    stages.append(Stage("cell", "packages", steps))
+    return Recipe(
+        f"{cell.id}: {cell.spelled_out}", cell.base, tuple(stages), (*every_archive, *built_from, *extensions)
+    )
+
+
+def _archives(packages: list[Package]) -> list[Source]:
+    return [compiles.archive_source(p.name, SourcePin(p.sha256, p.version)) for p in packages if p.build == "sdist"]
+
+
+def _packages(cell: Cell, lock: Lock) -> Stage:
+    steps = apt("apt", cell.extras.apt)
+    if files := package_lists(lock.layer("packages")):
+        steps.append(installing("packages", "packages", files, own_toolkit=sources(cell).nvcc != "base"))
+    return Stage("packages", "toolchain", tuple(steps))
+
+
+def _record(cell: Cell, lock: Lock, manifest: Mapping[str, object]) -> Step:
+    wanted = map(Requirement, cell.extras.packages)
+    pins = [f"{r.name}{r.specifier}" + (f"; {r.marker}" if r.marker else "") for r in wanted if r.specifier]
+    spec = frameworks()[cell.framework.name] if cell.framework else None
+    files = {
+        "manifest.json": json.dumps(manifest, indent=2) + "\n",
+        "lock.json": lock.dumps(),
+        "held.txt": "".join(f"{glob}\n" for glob in (*spec.distributions, *spec.companions, *spec.held))
+        if spec
+        else "",
+        "pins.txt": "".join(f"{pin}\n" for pin in (*sources(cell).pins, *pins)),
+        "profile.sh": compiles.prepending(tuple(pair for pair in cell.extras.prepend if pair[0] == "PATH")),
+    }
+    return Step("record", "record", {}, files | scripts("record.py"))
+
+
+def _run_env(cell: Cell) -> Step:
+    major = int(cell.cuda.split(".")[0])
+    values = {
+        # A driver serves later minors of its major only from CUDA 11 on.
+        "cuda_floor": f"{major}.0" if major >= 11 else cell.cuda,
+        "graphics": "gl" in cell.extras.features,
+        "env": cell.extras.env,
+        "prepend": cell.extras.prepend,
+    }
+    return Step("run-env", "run-env", values)

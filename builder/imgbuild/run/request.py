@@ -1,0 +1,50 @@
+"""Puts the caller's folder in a container, so that what is written there belongs to the caller."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from imgbuild.engine.connect import Engine
+from imgbuild.engine.spec import Bind, RunSpec
+from imgbuild.errors import BadInput
+from imgbuild.network import proxies
+
+FALLBACK = "/workspace"
+# A mount at, above or below one of these would hide a part of the image.
+_IMAGE_FOLDERS = (
+    *("/bin", "/dev", "/etc", "/lib", "/lib64", "/proc", "/sbin", "/sys", "/var/lib/dpkg"),
+    *("/usr/bin", "/usr/include", "/usr/lib", "/usr/sbin", "/usr/share"),
+    *("/usr/local/bin", "/usr/local/cuda", "/opt/gcc", "/opt/nvidia", "/opt/python"),
+)
+
+
+def mount_point(folder: Path) -> str:
+    """The same path as outside wherever possible, so that paths in arguments and messages hold in both."""
+    hides = any(folder.is_relative_to(own) or Path(own).is_relative_to(folder) for own in _IMAGE_FOLDERS)
+    return FALLBACK if hides else str(folder)
+
+
+def request(engine: Engine, image: str, command: Sequence[str], folder: Path, env: Mapping[str, str]) -> RunSpec:
+    """A container with the folder as its working directory and the caller as its user."""
+    folder = folder.resolve()
+    try:
+        source = str(folder).encode().decode()
+    except UnicodeError:
+        raise BadInput(f"cannot mount {os.fsencode(folder)!r}: an engine takes only UTF-8 paths") from None
+    target = mount_point(folder)
+    # A rootless engine's root is the caller, outside.
+    user, groups = ("0:0", []) if engine.rootless else (f"{os.getuid()}:{os.getgid()}", os.getgroups())
+    mounts = (Bind(source, target),)
+    return RunSpec(image, tuple(command), env, user, tuple(map(str, groups)), target, mounts, network=True)
+
+
+def environment(variables: Sequence[str]) -> dict[str, str]:
+    """What the command gets of the caller's variables, and those of --env."""
+    found = proxies()
+    # On a shared machine, the first says which GPUs are the caller's.
+    for name, equals, value in (text.partition("=") for text in ("CUDA_VISIBLE_DEVICES", *variables)):
+        if not name:
+            raise BadInput("--env has no name", "expected NAME or NAME=VALUE")
+        if equals or name in os.environ:
+            found[name] = value if equals else os.environ[name]
+    return found

@@ -124,9 +124,12 @@ def test_a_compressed_log_is_refused_and_not_called_clean():
         findings(gzip.compress(FAULT.encode()))
 
 
-@pytest.mark.parametrize("start", [b"", b"building\r\n"])
-def test_utf16_without_a_mark_is_refused_and_not_called_clean(tmp_path, start):
-    (tmp_path / "build.log").write_bytes(start + FAULT.encode("utf-16-le"))
+def test_utf16_without_a_mark_is_read():
+    assert places(FAULT.encode("utf-16-le")) == [("ld-cannot-find-cudart", 1)]
+
+
+def test_utf16_after_utf8_is_refused_and_not_called_clean(tmp_path):
+    (tmp_path / "build.log").write_bytes(b"building\r\n" + FAULT.encode("utf-16-le"))
     with (tmp_path / "build.log").open("rb") as stream, pytest.raises(BadInput, match=r"(?s)build\.log:.*as UTF-8"):
         diagnose(stream)
 

@@ -1,6 +1,6 @@
 """Fetches a cell's image by its digest, with its evidence."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from imgbuild import labels
@@ -81,10 +81,14 @@ def _offer(engine: Engine, repository: str, cell: Cell, tag: str) -> _Offer:
         )
     if image.labels.get(labels.CELL) != cell.id:
         raise Failed(f"{repository}:{tag} is not imgbuild's image of {cell.id}: its labels say otherwise")
-    if (version := image.labels.get(labels.FORMAT, "")) not in map(str, range(1, labels.VERSION + 1)):
-        message = f"{repository}:{tag} has format {version!r}; this imgbuild reads up to {labels.VERSION}"
-        raise BadInput(message, "upgrade imgbuild")
+    require_format(f"{repository}:{tag}", image.labels)
     return _Offer(repository, tag, image, read_evidence(registry, image))
+
+
+def require_format(name: str, found: Mapping[str, str]) -> None:
+    """Refuses an image whose labels are of a format that this imgbuild does not know."""
+    if (version := found.get(labels.FORMAT, "")) not in map(str, range(1, labels.VERSION + 1)):
+        raise BadInput(f"{name} has format {version!r}; this imgbuild reads up to {labels.VERSION}", "upgrade imgbuild")
 
 
 def _mismatch(plan: Plan, offer: _Offer) -> str | None:

@@ -39,7 +39,7 @@ def loaded(engine: Engine, archive: Callable[[str], Iterable[bytes]], doing: str
     provisional = f"imgbuild-loading:{uuid.uuid4().hex[:12]}"
     try:
         with translated(doing):
-            events = list(engine.api.load_image(archive(provisional), quiet=True))  # type: ignore[arg-type]
+            events = list(engine.api.load_image(archive(provisional), quiet=True))  # type: ignore[no-untyped-call]
         problems = [event["error"] for event in events if event.get("error")]
         image = None if problems else images.find(engine, provisional)
         if not image:

@@ -8,7 +8,7 @@ from imgbuild.platforms import AMD64, Platform
 Pairs = tuple[tuple[str, str], ...]
 
 DEFAULT_BASE = "debian:12-slim"
-FEATURES = ("gl", "nvml", "npp", "nvjpeg")
+FEATURES = ("gl", "nvml", "npp", "nvjpeg", "debug")
 
 
 @dataclass(frozen=True)

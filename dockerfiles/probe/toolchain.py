@@ -12,10 +12,11 @@ import tempfile
 from pathlib import Path
 
 from . import installed, shell
-from .expected import Expected, only_in_image, require_version
-from .outcome import Failed, require, require_none
+from .expected import RECORDS, Expected, only_in_image, require_version
+from .outcome import Failed, Skipped, require, require_none
 
 _VERSION_SOURCE = "compiler_is __GNUC__ __GNUC_MINOR__ __GNUC_PATCHLEVEL__\n"
+_SHELL_TOOLS = {"less": "less", "curl": "curl", "procps": "ps", "openssh-client": "ssh"}
 
 
 def python(cell: Expected) -> str:
@@ -61,6 +62,20 @@ def build_tools(cell: Expected) -> str:
             raise Failed(f"{tool} --version names no version")
         versions.append(f"{tool} {match.group()}")
     return ", ".join(versions)
+
+
+def shell_tools(cell: Expected) -> str:
+    only_in_image(cell)
+    listed = RECORDS / "apt.txt"
+    built_with = listed.read_text().split() if listed.is_file() else []
+    lacking = [package for package in _SHELL_TOOLS if package not in built_with]
+    if lacking:
+        raise Skipped(f"the image was built without {', '.join(lacking)}; a new build has them")
+    for tool in _SHELL_TOOLS.values():
+        code, output = shell.attempt(tool, "-V")
+        # Before all else ssh looks for its user in /etc/passwd, where the smoke test's is not.
+        require(not code or "No user exists" in output, f"{tool} {shell.ending(code)}: {shell.gist(output)}")
+    return f"{', '.join(_SHELL_TOOLS.values())} start"
 
 
 def python_extension(cell: Expected) -> str:

@@ -7,9 +7,9 @@ import re
 import shutil
 from pathlib import Path
 
-from . import driver, shell
+from . import driver, installed, shell
 from .expected import Expected, only_in_image, require_version
-from .outcome import Failed, require, require_none
+from .outcome import Failed, Skipped, require, require_none
 
 _LAYOUT = (
     "bin/nvcc",
@@ -30,6 +30,18 @@ def nvcc(cell: Expected) -> str:
         raise Failed("nvcc --version names no release")
     require_version("nvcc", match.group(1), cell.nvcc or cell.cuda.split(".")[0])
     return f"nvcc {match.group(1)}"
+
+
+def disassembly(cell: Expected) -> str:
+    promised = any(name.endswith("cuda-nvdisasm") for name in installed.locked())
+    if not promised and not shutil.which(shell.cuda_tool("nvdisasm")):
+        cure = "; `imgbuild lock --upgrade` and a new build add it" if cell.toolkit == "own" else ""
+        raise Skipped(f"this toolkit was installed without nvdisasm{cure}")
+    target = "sm_" + cell.archs[-1].replace(".", "")
+    shell.run(shell.cuda_tool("nvcc"), "-cubin", f"-arch={target}", shell.SOURCES / "kernel.cu", "-o", "kernel.cubin")
+    listing = shell.run(shell.cuda_tool("cuobjdump"), "-sass", "kernel.cubin")
+    require("combine_kernel" in listing and "EXIT" in listing, f"cuobjdump -sass shows no code: {shell.gist(listing)}")
+    return f"cuobjdump -sass disassembles a kernel for {target}"
 
 
 def _dotted(number: str) -> str:

@@ -145,6 +145,18 @@ CASES = {
     "no USER": Case("any-user", "unset USER", "user 54321 has no name"),
     "HOME read-only": Case("any-user", "chmod 755 $HOME", "cannot write to HOME"),
     "no EGL": Case("feature:gl", "", "EGL/egl.h: No such file", {"features": ["gl"]}),
+    "no debuggers": Case("feature:debug", "", "cannot run cuda-gdb", {"features": ["debug"]}),
+    "no nvdisasm": Case("disassembly", "rm $cuda/bin/nvdisasm", "nvdisasm"),
+    "locked before nvdisasm": Case(
+        "disassembly",
+        "rm -f $cuda/bin/nvdisasm; sed -i /cuda-nvdisasm/d /etc/imgbuild/lock.json",
+        "installed without nvdisasm",
+        status="skipped",
+    ),
+    "no ssh": Case("shell-tools", "rm /usr/bin/ssh", "cannot run ssh"),
+    "built before ssh": Case(
+        "shell-tools", "sed -i /^openssh-client/d /etc/imgbuild/apt.txt", "openssh-client; a new", status="skipped"
+    ),
     "other nvcc": Case("nvcc", "", "but the cell has 12.4", {"nvcc": "12.4"}),
     "other CUDA": Case("cuda-runtime", "", "is 12.1, but the cell has 12.4", {"cuda": "12.4"}),
     "other cuDNN": Case("cudnn", "", "cuDNN is 9.1.0, but the cell has 9.10", {"cudnn": "9.10"}),

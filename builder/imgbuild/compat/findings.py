@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from imgbuild.cell import Cell
+from imgbuild.cell import DEFAULT_BASE, Cell
 from imgbuild.compat import archs, catalog
 from imgbuild.compat.bad_pairs import hits
 from imgbuild.compat.bases import describe, is_ubuntu
@@ -20,6 +20,7 @@ from imgbuild.compat.tables import table, words
 from imgbuild.compat.versions import agree, first, major, numbers
 
 _PYTHON_FOLDER = "/opt/python/bin"
+_DEBIAN_12_GLIBC = "2.36"
 # $ORIGIN is meant for the linker, which wants it as it stands.
 _VARIABLE = re.compile(r"\$(?!\{?ORIGIN\b)(\{[^}]+\}|[A-Za-z_]\w*)")
 
@@ -50,6 +51,7 @@ def findings(cell: Cell) -> Violations:
         _base,
         _nvidia_base,
         _debian_mirror,
+        _debug,
         _env,
         _gpus,
         _archs,
@@ -204,6 +206,18 @@ def _debian_mirror(cell: Cell) -> Violations:
     if needs_debian_mirror(cell):
         message = f"nvcc {cell.nvcc} comes from Debian, and {cell.base} names no Debian mirror"
         yield RuleViolation("warn", "debian-mirror", f"{message}: the build needs debian_mirror, or a Debian host")
+
+
+def _debug(cell: Cell) -> Violations:
+    if "debug" not in cell.extras.features:
+        return
+    if numbers(cell.nvcc) < (11,):
+        message = f"CUDA {cell.nvcc} has no compute-sanitizer, which came with 11.0"
+        yield RuleViolation("refuse", "debug", f"{message}; leave `debug` out, and use the base's cuda-memcheck")
+    may_be_debian_12 = describe(cell.base).glibc in (None, _DEBIAN_12_GLIBC)
+    if cell.nvcc == "11.8" and sources(cell).nvcc == "debian" and not may_be_debian_12:
+        message = f"cuda-gdb 11.8 needs Debian 12's libraries, and the base is {cell.base}"
+        yield RuleViolation("refuse", "debug", f"{message}; use {DEFAULT_BASE}, or leave `debug` out")
 
 
 def _env(cell: Cell) -> Violations:

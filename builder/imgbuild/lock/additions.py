@@ -177,6 +177,8 @@ class Additions:
         features = solver.cell.extras.features
         if "nvml" in features and solver.sources.nvcc in ("conda", "pypi"):
             found.append(nvcc.stub(solver.channel, "cuda-nvml-dev", solver.cell.nvcc, "features"))
+        if "debug" in features and (compiler := [package for package in self.core if package.layer == "nvcc"]):
+            found += nvcc.debuggers(solver.channel, solver.cell.nvcc, compiler)
         wanted = ({"npp", "nvjpeg"} & set(features)) - {component(package.name) for package in self.core}
         if wanted and solver.libraries == "wheels":
             toolkit = solver.toolkit(self.core)

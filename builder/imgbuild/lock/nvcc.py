@@ -1,19 +1,25 @@
-"""The packages that make up nvcc, from each of its sources."""
+"""The packages that make up nvcc and its debuggers, from each of their sources."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from imgbuild.compat.releases import toolkits
+from imgbuild.compat.versions import major, numbers
+from imgbuild.errors import BadInput
 from imgbuild.lock import conda
 from imgbuild.lock.model import Package
 
+# `cuobjdump -sass` runs nvdisasm.
+_INSPECTORS = ("cuda-cuobjdump", "cuda-nvdisasm")
 # Without their dependencies, which would bring a compiler and a second CUDA runtime. {} is the platform.
 _CONDA = (
     "cuda-nvcc-tools",
     "cuda-nvcc-impl",
     "cuda-nvcc-dev_{}",
-    "cuda-cuobjdump",
+    *_INSPECTORS,
     "cuda-profiler-api",
     "cuda-cccl_{}",
     "cuda-cudart-dev_{}",
@@ -27,7 +33,7 @@ _CONDA_FROM_12_2 = (
     "cuda-nvvm-impl",
     "cuda-nvvm-dev_{}",
 )
-_PYPI = ("cuda-nvcc", "cuda-crt", "nvvm", "cuda-cccl", "cuda-cuobjdump", "cuda-profiler-api", "cuda-culibos")
+_PYPI = ("cuda-nvcc", "cuda-crt", "nvvm", "cuda-cccl", *_INSPECTORS, "cuda-profiler-api", "cuda-culibos")
 
 
 def from_conda(channel: conda.Conda, version: str) -> list[Package]:
@@ -38,19 +44,44 @@ def from_conda(channel: conda.Conda, version: str) -> list[Package]:
 
 def from_pypi(channel: conda.Conda, version: str, toolkit: Mapping[str, Package]) -> list[Package]:
     wheels = [replace(toolkit[part], layer="nvcc") for part in _PYPI if part in toolkit]
-    # NVIDIA's wheels of 13.0 have no cuobjdump.
-    lacking = [] if "cuda-cuobjdump" in toolkit else [channel.newest(f"cuda-cuobjdump {version}.*")]
-    others = [conda.locked(record, "nvcc") for record in lacking]
+    # NVIDIA's wheels of 13.0 have neither.
+    others = [
+        conda.locked(channel.newest(f"{name} {version}.*"), "nvcc") for name in _INSPECTORS if name not in toolkit
+    ]
     return [*wheels, *others, stub(channel, f"cuda-driver-dev_{channel.platform.conda}", version, "nvcc")]
 
 
 def from_debian(version: str) -> list[Package]:
     """Debian's packages of nvcc, for amd64. Debian never changes them, so they are data and need no solver."""
-    rows = json.loads(Path(__file__).with_name("debian.json").read_text())["nvcc"][version]
-    return [Package("nvcc", "deb", **row) for row in rows]
+    return _debian("nvcc", version, "nvcc")
+
+
+def _debian(part: str, version: str, layer: str) -> list[Package]:
+    rows = json.loads(Path(__file__).with_name("debian.json").read_text())[part][version]
+    return [Package(layer, "deb", **row) for row in rows]
+
+
+def debuggers(channel: conda.Conda, version: str, compiler: Sequence[Package]) -> list[Package]:
+    """cuda-gdb and compute-sanitizer, to go with the packages of an nvcc."""
+    # Debian keeps compute-sanitizer in the package of nvcc itself.
+    if toolkit := [replace(p, layer="features") for p in compiler if p.name == "nvidia-cuda-toolkit"]:
+        return [*_debian("gdb", version, "features"), *toolkit]
+    # cuda-gdb runs nvdisasm, which older locks lack.
+    lacking = [] if any(p.name.endswith("cuda-nvdisasm") for p in compiler) else ["cuda-nvdisasm"]
+    return [_nearest(channel, name, version) for name in ("cuda-gdb", "cuda-sanitizer-api", *lacking)]
+
+
+def _nearest(channel: conda.Conda, name: str, version: str) -> Package:
+    """A tool of this release, else of the next one in its major that has it, else of the last one before."""
+    others = [other for other in toolkits() if major(other) == major(version) and other != version]
+    later = [other for other in others if numbers(other) > numbers(version)]
+    for release in (version, *later, *(other for other in reversed(others) if other not in later)):
+        with suppress(BadInput):
+            # A build whose name starts with py needs the libpython of one Python.
+            return conda.locked(channel.newest(f"{name} {release}.* h*"), "features")
+    raise BadInput(f"conda-forge, or its mirror, has no {name} for CUDA {major(version)}", "leave `debug` out")
 
 
 def stub(channel: conda.Conda, name: str, version: str, layer: str) -> Package:
     """The nearest stub library that is no newer than `version`. A stub only names functions of the driver."""
-    major, minor = version.split(".")
-    return conda.locked(channel.newest(f"{name} <{major}.{int(minor) + 1}"), layer)
+    return conda.locked(channel.newest(f"{name} <{major(version)}.{numbers(version)[1] + 1}"), layer)

@@ -211,3 +211,19 @@ def test_env_is_literal_and_must_keep_python(cell, extras, problems, warnings):
 )
 def test_debians_nvcc_on_ubuntu_needs_a_mirror(cell, text, base, warned):
     assert ("debian-mirror" in rules_of(check(cell(text, base=base)).warnings)) == warned
+
+
+@pytest.mark.parametrize(
+    ("text", "fields", "reason"),
+    [
+        ("cu102-torch1110", {}, "CUDA 10.2 has no compute-sanitizer"),
+        ("cu118-torch231", {"base": "ubuntu:22.04"}, "cuda-gdb 11.8 needs Debian 12's libraries"),
+        ("cu118-torch231", nvidia("11.8.0-devel"), ""),
+        ("cu118-torch231", {}, ""),
+        ("cu121-torch241", {"base": "ubuntu:22.04"}, ""),
+    ],
+)
+def test_debug_is_refused_where_its_tools_cannot_be_had(cell, text, fields, reason):
+    problems = check(cell(text, extras=Extras(features=("debug",)), **fields)).problems
+    assert [problem.message[: len(reason)] for problem in problems] == ([reason] if reason else [])
+    assert check(cell(text, **fields)).ok

@@ -9,7 +9,7 @@ NVCC = (
     "cuda-nvcc-tools", "cuda-nvcc-impl", "cuda-nvcc-dev_linux-64", "cuda-cuobjdump", "cuda-profiler-api",
     "cuda-cccl_linux-64", "cuda-cudart-dev_linux-64", "cuda-cudart-static_linux-64",
     "cuda-nvml-dev", "cuda-crt-tools", "cuda-crt-dev_linux-64", "cuda-nvvm-tools", "cuda-nvvm-impl",
-    "cuda-nvvm-dev_linux-64", "cuda-driver-dev_linux-64",
+    "cuda-nvvm-dev_linux-64", "cuda-driver-dev_linux-64", "cuda-nvdisasm",
 )  # fmt: skip
 PLAIN = {
     "pip": ["24.0"], "wheel": ["0.43.0"], "packaging": ["24.0"], "ninja": ["1.11.1"], "sympy": ["1.12"],
@@ -55,7 +55,7 @@ def stock_conda(indexes):
         indexes.conda("python", python, "h0_0_cpython", ["tzdata"])
     for name in NVCC:
         for version in ("12.1.105", "12.4.127"):
-            indexes.conda(name, version)
+            indexes.conda(name, version, "h0_0")
     for name, version in (
         ("cudatoolkit", "11.8.0"),
         ("cudnn", "8.9.7"),

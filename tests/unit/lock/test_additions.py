@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from indexes import make_wheel
 from projects import dangling
@@ -128,6 +130,52 @@ def test_features_are_of_the_cells_cuda(project, base, add):
         ("features", "nvidia-nvjpeg-cu12", "12.1.1"),
     }
     assert not dangling(project.plan())
+
+
+@pytest.mark.parametrize(
+    ("published", "chosen"),
+    [
+        (["12.0.1 h0_0", "12.1.1 h0_0", "12.2.1 h0_0"], "12.1.1"),
+        (["12.0.1 h0_0", "12.1.1 py311h0_0", "12.2.1 h0_0", "12.4.1 h0_0"], "12.2.1"),
+        (["12.0.1 h0_0", "13.0.1 h0_0"], "12.0.1"),
+    ],
+)
+def test_cuda_gdb_is_of_the_nearest_release_that_needs_no_python(project, base, add, indexes, published, chosen):
+    indexes.conda("cuda-sanitizer-api", "12.1.105", "h0_0")
+    for build in published:
+        indexes.conda("cuda-gdb", *build.split())
+    add(features=["debug"])
+    assert difference(project.lock(), base) == {
+        ("features", "cuda-gdb", chosen),
+        ("features", "cuda-sanitizer-api", "12.1.105"),
+    }
+    assert not dangling(project.plan())
+
+
+def test_a_debugger_of_another_major_will_not_do(project, add, indexes):
+    indexes.conda("cuda-gdb", "13.0.1", "h0_0")
+    add(features=["debug"])
+    assert "has no cuda-gdb for CUDA 12" in refusal(project)
+
+
+def test_a_lock_without_nvdisasm_stays_fresh_and_gains_it_with_the_debuggers(project, base, add, indexes):
+    old = replace(base, packages=tuple(p for p in base.packages if p.name != "cuda-nvdisasm"))
+    project.write("locks/cu121-torch240.json", old.dumps())
+    assert project.lock() == old
+    for name in ("cuda-gdb", "cuda-sanitizer-api"):
+        indexes.conda(name, "12.1.105", "h0_0")
+    add(features=["debug"])
+    assert difference(project.lock(), old) == {
+        ("features", name, "12.1.105") for name in ("cuda-gdb", "cuda-sanitizer-api", "cuda-nvdisasm")
+    }
+
+
+def test_debians_nvcc_gets_debians_debuggers(project):
+    project.matrix(CONDA | {"features": ["debug"]})
+    assert {(p.source, p.name, p.version[:4]) for p in project.lock().layer("features")} == {
+        ("deb", "nvidia-cuda-gdb", "11.8"),
+        ("deb", "nvidia-cuda-toolkit", "11.8"),
+    }
 
 
 def test_additions_to_conda_forges_torch(project, indexes):

@@ -17,6 +17,7 @@ def test_each_package_lands_in_its_layer(base):
     assert layer(base, "cudnn") == {"nvidia-cudnn-cu12": "9.1.0.70"}
     assert layer(base, "nccl") == {"nvidia-nccl-cu12": "2.20.5"}
     assert set(layer(base, "nvcc").values()) == {"12.1.105"}
+    assert "cuda-nvdisasm" in layer(base, "nvcc")
     assert layer(base, "framework").items() >= {"torch": "2.4.0", "torchvision": "0.19.0"}.items()
 
 
@@ -69,7 +70,7 @@ def test_a_cell_that_changes_its_cuda_keeps_no_library_of_the_old_one(project, i
     assert layer(lock, "framework")["sympy"] == "1.12"
 
 
-def test_cuobjdump_comes_from_conda_where_nvidias_wheels_lack_it(project, indexes):
+def test_cuobjdump_and_nvdisasm_come_from_conda_where_nvidias_wheels_lack_them(project, indexes):
     names = ["nvidia-cuda-nvcc", "nvidia-nvvm", "nvidia-cublas"]
     for name in names:
         indexes.wheel(name, "13.0.1")
@@ -77,10 +78,12 @@ def test_cuobjdump_comes_from_conda_where_nvidias_wheels_lack_it(project, indexe
     indexes.wheel("nvidia-cudnn-cu13", "9.13.0.50")
     indexes.wheel("nvidia-nccl-cu13", "2.27.7")
     indexes.conda("cuda-cuobjdump", "13.0.85")
+    indexes.conda("cuda-nvdisasm", "13.0.85")
     project.matrix({"cuda": "13.0", "cudnn": "9"})
     assert layer(project.lock(), "nvcc") == {
         "cuda-cuobjdump": "13.0.85",
         "cuda-driver-dev_linux-64": "12.4.127",
+        "cuda-nvdisasm": "13.0.85",
         "nvidia-cuda-nvcc": "13.0.1",
         "nvidia-nvvm": "13.0.1",
     }
@@ -103,7 +106,7 @@ def test_a_variant_comes_from_pytorchs_index_even_with_no_hashes_there(project, 
 
 def test_an_nvidia_base_brings_its_own_toolkit(project, indexes):
     indexes.wheel("plugin", "1.0", ["torch==1.11.0", "torchvision"])
-    project.matrix({"cuda": "11.3", "torch": "1.11.0", "packages": ["plugin"], "features": ["cuda-libs"]})
+    project.matrix({"cuda": "11.3", "torch": "1.11.0", "packages": ["plugin"], "features": ["cuda-libs", "debug"]})
     lock = project.lock()
     assert {package.layer for package in lock.packages} == {"python", "framework", "packages"}
     assert python_versions(lock.packages)["torch"] == "1.11.0+cu113"

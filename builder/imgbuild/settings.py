@@ -4,7 +4,7 @@ import difflib
 import math
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -169,11 +169,17 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "stall_seconds": _seconds,
 }
 
-_Given = Iterator[tuple[str, object, str]]  # name, value, place
-
 
 def _strongest(flags: Mapping[str, object]) -> dict[str, tuple[object, str]]:
-    return {name: (value, place) for name, value, place in (*_project(), *_variables(), *_flags(flags))}
+    """The value of each setting that is given, and its place."""
+    given = _project()
+    for name in _READERS:
+        variable = f"IMGBUILD_{name.upper()}"
+        if flags.get(name) is not None and flags[name] is not False:
+            given[name] = flags[name], f"--{name.replace('_', '-')}"
+        elif value := os.environ.get(variable, "").strip():
+            given[name] = value, variable
+    return given
 
 
 def _read(name: str, value: object, place: str) -> Any:
@@ -183,53 +189,34 @@ def _read(name: str, value: object, place: str) -> Any:
         raise BadInput(f"{place}: {error.args[0]}", *error.args[1:]) from None
 
 
-def _flags(flags: Mapping[str, object]) -> _Given:
-    for name, value in flags.items():
-        if value is not None and value is not False:
-            yield name, value, f"--{name.replace('_', '-')}"
-
-
-def _variables() -> _Given:
-    for name in _READERS:
-        variable = f"IMGBUILD_{name.upper()}"
-        if value := os.environ.get(variable, "").strip():
-            yield name, value, variable
-
-
-def _project() -> _Given:
-    seen = set()
+def _project() -> dict[str, tuple[object, str]]:
+    given: dict[str, tuple[object, str]] = {}
     for key, value in _project_table().items():
         name, place = key.lower().replace("-", "_"), f"{_PROJECT} {key}"
         if name not in _READERS:
             close = difflib.get_close_matches(name, _READERS, n=1)
             hint = f"did you mean {close[0]}?" if close else f"the settings are {', '.join(_READERS)}"
             raise BadInput(f"{place}: no such setting", hint)
-        if name in seen:
+        if name in given:
             raise BadInput(f"{place}: given twice", "dashes and underscores spell the same setting")
         if name in _MIRRORS and "$" in str(value):
             # uv, pip and micromamba would put the user's variables there, and so send them to that server.
             raise BadInput(f"{place}: a project may not name a variable", "write a literal $ in a URL as %24")
-        seen.add(name)
-        yield name, value, place
+        given[name] = value, place
+    return given
 
 
 def _project_table() -> dict[str, object]:
     path = Path("pyproject.toml")
     try:
-        content = path.read_bytes() if path.is_file() else b""
+        text = decode(path.read_bytes()) if path.is_file() else ""
+        # The file belongs to the user's project: where it does not speak of imgbuild, its faults are not ours.
+        tools = parse_toml(text).get("tool") if "imgbuild" in text else None
     except OSError as error:
         raise unreadable(path, error) from None
-    text = decode(content)
-    # The file belongs to the user's project: where it does not speak of imgbuild, its faults are not ours.
-    tools = _document(text).get("tool") if "imgbuild" in text else None
+    except ValueError as error:
+        raise BadInput(f"pyproject.toml: not valid TOML: {error}") from None
     table = tools.get("imgbuild", {}) if isinstance(tools, dict) else {}
     if not isinstance(table, dict):
         raise BadInput("pyproject.toml: tool.imgbuild must be a table")
     return table
-
-
-def _document(text: str) -> dict[str, Any]:
-    try:
-        return parse_toml(text)
-    except ValueError as error:
-        raise BadInput(f"pyproject.toml: not valid TOML: {error}") from None

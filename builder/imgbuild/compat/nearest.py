@@ -26,9 +26,9 @@ def nearest(cell: Cell) -> str | None:
         return None
     defaults = pair_defaults(cell.cuda, cell.framework)
     if cell.nvcc != cell.cuda:
-        found = _with_nvcc(found, cell.nvcc)
+        found = _first_working([replace(found, nvcc=cell.nvcc)]) or found
     if major(cell.cudnn) != major(defaults.cudnn):
-        found = _with_cudnn(found, major(cell.cudnn))
+        found = _first_working([replace(found, cudnn=major(cell.cudnn))]) or found
     if cell.python != defaults.python:
         found = _with_python(found, cell.python)
     if cell.gcc != defaults.gcc:
@@ -51,10 +51,15 @@ def _fixed(cell: Cell) -> Request:
     )
 
 
+def works(cell: Cell) -> bool:
+    """Whether the rules at most warn of it."""
+    return all(finding.level == "warn" for finding in findings(cell))
+
+
 @cache
 def _id_if_working(request: Request) -> str | None:
     cell = complete(request)
-    return cell.id if all(finding.level == "warn" for finding in findings(cell)) else None
+    return cell.id if works(cell) else None
 
 
 def _first_working(requests: Iterable[Request]) -> Request | None:
@@ -64,12 +69,8 @@ def _first_working(requests: Iterable[Request]) -> Request | None:
 @cache
 def _nearest_pair(fixed: Request) -> Request | None:
     pairs = _pairs_by_distance(fixed.cuda, fixed.framework, bool(fixed.extras.build_from))
-    return next(filter(None, (_workable(cuda, framework, _unpaired(fixed)) for cuda, framework in pairs)), None)
-
-
-@cache
-def _unpaired(fixed: Request) -> Request:
-    return replace(fixed, cuda="", framework=None)
+    unpaired = replace(fixed, cuda="", framework=None)
+    return next(filter(None, (_workable(cuda, framework, unpaired) for cuda, framework in pairs)), None)
 
 
 @cache
@@ -98,16 +99,6 @@ def _pairs_by_distance(cuda: str, framework: Framework | None, any_cuda: bool) -
 
     # Of two that are equally near, the newer comes first.
     return sorted(sorted(pairs, key=lambda pair: numbers(pair[0]), reverse=True), key=apart)
-
-
-@cache
-def _with_nvcc(request: Request, nvcc: str) -> Request:
-    return _first_working([replace(request, nvcc=nvcc)]) or request
-
-
-@cache
-def _with_cudnn(request: Request, cudnn: str) -> Request:
-    return _first_working([replace(request, cudnn=cudnn)]) or request
 
 
 @cache

@@ -9,8 +9,8 @@ from imgbuild.compat import catalog
 from imgbuild.compat.archs import runs, serves, target
 from imgbuild.compat.defaults import complete
 from imgbuild.compat.distance import HOME_CUDA, distance, home
-from imgbuild.compat.findings import findings
 from imgbuild.compat.frameworks import frameworks
+from imgbuild.compat.nearest import works
 from imgbuild.compat.versions import numbers, older
 from imgbuild.diagnose.facts import Facts, fill
 from imgbuild.diagnose.signatures import Wanted
@@ -30,7 +30,7 @@ def suggest(wanted: Wanted, facts: Facts) -> Cell | None:
     ]
     pool.sort(key=lambda cell: _distance(cell, facts))
     tailored = (_tailored(cell, wanted, arch, facts) for cell in pool)
-    return next(filter(_works, tailored), None)
+    return next(filter(works, tailored), None)
 
 
 def matrix_entry(cell: Cell) -> str | None:
@@ -90,8 +90,4 @@ def _tailored(cell: Cell, wanted: Wanted, arch: str | None, facts: Facts) -> Cel
         extras=Extras(features=(wanted.feature,) if wanted.feature else ()),
     )
     same_python = complete(replace(request, python=facts.get("python")))
-    return same_python if _works(same_python) else complete(request)
-
-
-def _works(cell: Cell) -> bool:
-    return not any(finding.level in ("refuse", "unknown") for finding in findings(cell))
+    return same_python if works(same_python) else complete(request)

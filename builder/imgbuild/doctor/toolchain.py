@@ -81,10 +81,7 @@ def nvcc_check(toolkit: InstalledToolkit, python: Interpreter) -> HostCheck:
 
 
 def gcc_check(toolkit: InstalledToolkit, python: Interpreter) -> HostCheck:
-    commands = (
-        os.environ.get("CC") or "gcc",
-        os.environ.get("CXX") or "c++",
-    )  # torch's, for nvcc and for C++
+    commands = os.environ.get("CC") or "gcc", os.environ.get("CXX") or "c++"  # torch's, for nvcc and for C++
     versions = {command: _gcc_version(command) for command in commands}
     detail = ", ".join(f"{command} is {version or 'not a working gcc'}" for command, version in versions.items())
     if toolkit.nvcc is None:

@@ -1,8 +1,7 @@
 """Fetched source trees, one folder for each pin. A folder is either whole or absent."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,26 +20,20 @@ def lookup(pin: SourcePin) -> Fetched | None:
 
 def store(fill: Callable[[Path], SourcePin]) -> Fetched:
     """Keeps the tree that `fill` makes at the path it is given. It may use that path's parent as scratch."""
-    with _scratch() as scratch:
-        pin = fill(scratch / "tree")
-        root = _home() / pin.pin
-        try:
-            (scratch / "tree").rename(root)
-        except OSError:
-            if not root.is_dir():  # else another process got there first, with the same content
-                raise
+    try:
+        _home().mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".partial-", dir=_home()) as scratch:
+            pin = fill(Path(scratch, "tree"))
+            root = _home() / pin.pin
+            try:
+                Path(scratch, "tree").rename(root)
+            except OSError:
+                if not root.is_dir():  # else another process got there first, with the same content
+                    raise
+    except OSError as error:
+        raise BadInput(f"cannot write to the cache {_home()}: {error.strerror or error}") from error
     return Fetched(pin, root, list_files(root))
 
 
 def _home() -> Path:
     return files.cache_dir() / "extensions-v1"
-
-
-@contextmanager
-def _scratch() -> Iterator[Path]:
-    try:
-        _home().mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".partial-", dir=_home()) as scratch:
-            yield Path(scratch)
-    except OSError as error:
-        raise BadInput(f"cannot write to the cache {_home()}: {error.strerror or error}") from error

@@ -34,6 +34,8 @@ SELECTIVE = re.compile(r"version|_ver\b|major|minor|release|arch|capab|\bsm|comp
 
 @dataclass(frozen=True)
 class Flag:
+    """One compiler setting, and where it is written."""
+
     file: str
     line: int
     kind: Kind

@@ -129,15 +129,8 @@ def closure(records: Iterable[Record], root: str) -> set[str]:
 def locked(record: Record, layer: str) -> Package:
     if record.sha256 is None:
         raise BadInput(f"the conda channel gives no sha256 for {record.file_name}, so it cannot be locked")
-    return Package(
-        layer,
-        "conda",
-        name_of(record),
-        str(record.version),
-        str(record.build),
-        record.sha256.hex(),
-        _file(record),
-    )
+    version, build = str(record.version), str(record.build)
+    return Package(layer, "conda", name_of(record), version, build, record.sha256.hex(), _file(record))
 
 
 def _file(record: Record) -> str:

@@ -37,14 +37,14 @@ class Mirrors:
 
 def find_mirrors(settings: Settings) -> Mirrors:
     """imgbuild's own settings, else what the host's pip, conda and apt are set to."""
-    _keep_default_login(settings)
+    settings = with_mirrors(settings)
     debian_mirror = settings.debian_mirror or hostconfig.debian_mirror()
     return Mirrors(
-        pypi_index=settings.pypi_index or hostconfig.pypi_index(),
+        pypi_index=settings.pypi_index,
         torch_index=(settings.torch_index or torch_index_root()).rstrip("/"),
         conda_channel=(settings.conda_channel or hostconfig.conda_channel() or _conda_forge()).rstrip("/"),
         debian_mirror=debian_mirror and debian_mirror.rstrip("/"),
-        ca_bundle=_ca_bundle(settings),
+        ca_bundle=Path(settings.ca_bundle) if settings.ca_bundle else None,
         timeout=math.ceil(settings.stall_seconds),
     )
 
@@ -52,9 +52,8 @@ def find_mirrors(settings: Settings) -> Mirrors:
 def with_mirrors(settings: Settings) -> Settings:
     """The settings with the host's index and CA bundle filled in, for fetching an extension."""
     _keep_default_login(settings)
-    bundle = _ca_bundle(settings)
     pypi_index = settings.pypi_index or hostconfig.pypi_index()
-    return replace(settings, pypi_index=pypi_index, ca_bundle=str(bundle) if bundle else None)
+    return replace(settings, pypi_index=pypi_index, ca_bundle=_ca_bundle(settings))
 
 
 def _keep_default_login(settings: Settings) -> None:
@@ -67,10 +66,10 @@ def _keep_default_login(settings: Settings) -> None:
         )
 
 
-def _ca_bundle(settings: Settings) -> Path | None:
+def _ca_bundle(settings: Settings) -> str | None:
     named = (settings.ca_bundle, *map(os.environ.get, _CA_VARIABLES), hostconfig.pip_option("cert"))
     paths = (os.path.expanduser(path) for path in (*named, *_SYSTEM_BUNDLES) if path)
-    return next((Path(path).absolute() for path in paths if os.path.isfile(path)), None)
+    return next((str(Path(path).absolute()) for path in paths if os.path.isfile(path)), None)
 
 
 def _conda_forge() -> str:

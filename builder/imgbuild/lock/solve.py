@@ -28,27 +28,21 @@ def solve(
 ) -> Lock:
     for notice in settings.notices:
         notify(notice)
+    earlier = None if upgrade else earlier
     try:
-        return _solve(cell, with_mirrors(settings), None if upgrade else earlier, upgrade, notify, read_archive)
+        settings, found = with_mirrors(settings), sources(cell)
+        archives = Archives(cell, settings, read_archive)
+        resolver = WheelResolver(cell.python, found.glibc, find_mirrors(settings), archives, upgrade)
+        solver = CoreSolver(cell, found, resolver, earlier.packages if earlier else ())
+        needs = read_needs(cell, settings, earlier, notify)
+        kept = earlier.packages if earlier and same_core(earlier, cell) else ()
+        core = [package for package in kept if package.layer in CORE_LAYERS] or solver.solve()
+        packages, extensions = _best(Additions(solver, core, needs))
+        ordered = sorted(packages, key=lambda package: (LAYERS.index(package.layer), package.source, package.name))
+        return Lock(inputs(cell), tuple(ordered), tuple(extensions))
     except ImgbuildError as error:
         place = f"{cell.origin}: " if cell.origin else ""
         raise type(error)(f"{place}cannot lock {cell.id}: {error.message}", *error.hints) from None
-
-
-def _solve(
-    cell: Cell, settings: Settings, earlier: Lock | None, upgrade: bool, notify: Notify, reader: ArchiveReader | None
-) -> Lock:
-    found = sources(cell)
-    resolver = WheelResolver(
-        cell.python, found.glibc, find_mirrors(settings), Archives(cell, settings, reader), upgrade
-    )
-    solver = CoreSolver(cell, found, resolver, earlier.packages if earlier else ())
-    needs = read_needs(cell, settings, earlier, notify)
-    kept = earlier.packages if earlier and same_core(earlier, cell) else ()
-    core = [package for package in kept if package.layer in CORE_LAYERS] or solver.solve()
-    packages, extensions = _best(Additions(solver, core, needs))
-    ordered = sorted(packages, key=lambda package: (LAYERS.index(package.layer), package.source, package.name))
-    return Lock(inputs(cell), tuple(ordered), tuple(extensions))
 
 
 def _best(additions: Additions) -> Solution:

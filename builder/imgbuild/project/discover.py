@@ -31,13 +31,13 @@ _ASIDE_WORDS = re.compile(
 )
 
 
-def words(name: str) -> list[str]:
+def _words(name: str) -> list[str]:
     return re.findall(r"[a-z0-9]+", name.lower())
 
 
 def is_aside(name: str) -> bool:
     """Whether a name stands for another system or accelerator, or for work on the project rather than with it."""
-    return any(map(_ASIDE_WORDS.fullmatch, words(name)))
+    return any(map(_ASIDE_WORDS.fullmatch, _words(name)))
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class _Found:
 
     @property
     def plain(self) -> bool:
-        return all(map(_PLAIN_WORDS.fullmatch, words(self.source.path.stem)))
+        return all(map(_PLAIN_WORDS.fullmatch, _words(self.source.path.stem)))
 
 
 def read_file(source: ProjectFile) -> Declarations:

@@ -25,9 +25,6 @@ class ProjectFile:
     def place(self, line: int = 0) -> Place:
         return Place(self.name, line)
 
-    def sibling(self, relative: str) -> "ProjectFile":
-        return ProjectFile(self.path.parent / relative, self.root)
-
     def exists(self) -> bool:
         return os.path.isfile(self.path)
 

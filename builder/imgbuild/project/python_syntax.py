@@ -46,10 +46,7 @@ def holds_in_image(test: ast.expr, other: Callable[[ast.expr], bool | None] = la
             inner = holds_in_image(operand, other)
             return None if inner is None else not inner
         case ast.BoolOp(operator, values):
-            decisive, answers = (
-                isinstance(operator, ast.Or),
-                [holds_in_image(value, other) for value in values],
-            )
+            decisive, answers = isinstance(operator, ast.Or), [holds_in_image(value, other) for value in values]
             return decisive if decisive in answers else None if None in answers else not decisive
         case ast.Compare(left, [operator], [right]) if (a := _known(left)) and (b := _known(right)):
             results = {ast.Eq: a == b, ast.NotEq: a != b, ast.In: a in b, ast.NotIn: a not in b}

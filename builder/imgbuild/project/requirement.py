@@ -128,13 +128,8 @@ def from_table(dependency: Dependency, entry: Mapping[str, object], folder: Path
     if not target:
         return dependency
     found = located(target, dependency.place, folder)
-    return replace(
-        dependency,
-        url=found.url,
-        path=found.path,
-        spec=found.spec or dependency.spec,
-        build=found.build or dependency.build,
-    )
+    spec, build = found.spec or dependency.spec, found.build or dependency.build
+    return replace(dependency, url=found.url, path=found.path, spec=spec, build=build)
 
 
 def read_python(text: str, place: Place) -> Declarations:

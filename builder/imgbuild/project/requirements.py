@@ -80,7 +80,7 @@ class PipReader:
     def _include(self, target: str, source: ProjectFile, place: Place, installed: bool) -> Declarations:
         if "://" in target and not target.startswith("file:"):
             return unread(place, "an include is a URL, and resolve works offline")
-        included = source.sibling(re.sub(r"^file:(//)?", "", target).replace("\\", "/"))
+        included = ProjectFile(source.path.parent / re.sub(r"^file:(//)?", "", target).replace("\\", "/"), source.root)
         if not included.exists():
             return unread(place, f"the included {target} is not there")
         if self._depth >= MAX_INCLUDE_DEPTH:

@@ -65,12 +65,8 @@ class _ContentSelector:
 
     def _warn_if_lacking(self, item: Dependency) -> None:
         build = build_of(self.cell)
-        if (
-            facts.is_companion(item.name)
-            and build
-            and build.source == "conda"
-            and item.name not in dict(build.packages)
-        ):
+        lacking = build and build.source == "conda" and item.name not in dict(build.packages)
+        if lacking and facts.is_companion(item.name):
             self.contents.warnings.append(
                 f"{item.name} ({item.place}) is not in {self.cell.id}, whose torch is conda-forge's: compile it with "
                 "`build_from:`, or choose another Python, which takes torch from PyTorch's own index"

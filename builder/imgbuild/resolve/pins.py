@@ -116,12 +116,7 @@ def _others(constraints: tuple[VersionConstraint, ...]) -> Mapping[Subject, Merg
     lost = {_section(constraint) for constraint in torch.overruled if constraint.priority == Priority.STATED}
     lost -= {_section(constraint) for constraint in torch.constraints if constraint.priority == Priority.STATED}
     cuda = sorted(
-        about("cuda"),
-        key=lambda constraint: (
-            _section(constraint) in lost,
-            constraint.priority,
-            not facts.published(torch.spec, constraint.spec),
-        ),
+        about("cuda"), key=lambda pin: (_section(pin) in lost, pin.priority, not facts.published(torch.spec, pin.spec))
     )
     return merged | {"cuda": _in_order(cuda)}
 

@@ -14,6 +14,7 @@ from imgbuild.project.formats import FORMATS, Reader, read_packaging
 from imgbuild.project.model import Declarations, Option, merge
 from imgbuild.project.requirement import read_python
 from imgbuild.project.requirements import read_requirements
+from imgbuild.project.tree import is_generated
 
 _FOLDERS = re.compile(
     r"\.?(?:conda|env|requirement|req|dep|install|setup|docker|config|script|tool|etc|devtools)[\w-]*", re.I
@@ -111,7 +112,7 @@ def _subfolders(folder: Path, depth: int = 2) -> Iterator[Path]:
     for path in _entries(folder) if depth else ():
         wanted = _FOLDERS.fullmatch(path.name) and os.path.isdir(path) and os.access(path, os.R_OK | os.X_OK)
         # `env/` is as often an installed environment as a folder of environment files.
-        if wanted and not any((path / mark).exists() for mark in ("pyvenv.cfg", "conda-meta")):
+        if wanted and not is_generated(path):
             yield path
             yield from _subfolders(path, depth - 1)
 

@@ -21,7 +21,9 @@ SECRET = re.compile(
     re.I,
 )
 
-NATIVE = re.compile(r"\.(c|cc|cpp|cxx|cu|h|hh|hpp|hxx|cuh|inc|inl|ipp|tpp|tcc|def|[sS]|asm|f|f90|ptx|pyx|pxd|pxi)$")
+NATIVE = re.compile(
+    r"\.([ch](c|h|pp|xx|\+\+)?|cuh?|cl|hip|inc|inl|[it]pp|tcc|def|[sS]|asm|[fF](90)?|ptx|pyx|px[di]|rs|go|proto)$"
+)
 LIBRARY = re.compile(r"\.(a|so(\.\d+)*|cubin|fatbin)$")
 BUILD_FILE = re.compile(r"(setup\.(py|cfg)|pyproject\.toml|MANIFEST\.in|CMakeLists\.txt|\.cmake|meson\.build)$")
 SCRIPT = re.compile(r"(\.(py|sh|mk)|Makefile)$")

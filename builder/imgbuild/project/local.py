@@ -12,6 +12,7 @@ from imgbuild.errors import BadInput
 from imgbuild.project.file import ProjectFile
 from imgbuild.project.formats import read_packaging
 from imgbuild.project.model import Declarations, Dependency, Place, merge
+from imgbuild.project.tree import is_generated
 
 MAX_DEPTH = 5
 MAX_FOLDERS = 20_000
@@ -34,8 +35,8 @@ def _walk(top: Path) -> Iterator[tuple[str, list[str], list[str]]]:
         if count > MAX_FOLDERS:
             return
         deep = len(Path(folder).relative_to(top).parts) >= MAX_DEPTH
-        installed = "pyvenv.cfg" in files or "conda-meta" in folders
-        folders[:] = sorted(name for name in folders if not (deep or installed or _NOT_SOURCES.fullmatch(name)))
+        names = (name for name in folders if not (deep or _NOT_SOURCES.fullmatch(name)))
+        folders[:] = sorted(name for name in names if not is_generated(Path(folder, name)))
         yield folder, folders, files
 
 

@@ -3,10 +3,11 @@
 import re
 
 _COMMENT = re.compile(r"(^|\s)#.*")
-# These say what the build leaves out, or are prose, or belong to a tool that builds nothing.
+# These say what the build leaves out, or are prose, or belong to a tool that builds nothing. An __init__.py is
+# named to find the version in it, and following its imports would lead to all that the package ever opens.
 _NOT_READ = re.compile(
     r"(exclude|ignore|omit|keywords|classifiers)[\w-]*\s*=\s*(\[[^\]]*\]|\([^)]*\)|.*(\n[ \t]+[^=\n]+$)*)"
-    r"|^\s*(prune|(global-|recursive-)?exclude)\s.*|description\s*=\s*(\"[^\"]*\"|'[^']*')|=\s*\"\*\""
+    r"|^\s*(prune|(global-|recursive-)?exclude)\s.*|description\s*=\s*(\"[^\"]*\"|'[^']*')|=\s*\"\*\"|__init__\.py"
     r"|^\[tool[.:](ruff|black|isort|mypy|pyright|pylint|pytest|coverage|imgbuild)\b.*(\n(?!\[).*)*",
     re.M,
 )

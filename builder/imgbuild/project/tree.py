@@ -22,6 +22,7 @@ Skip = Callable[[str, bool], bool]  # is given a relative name, and whether that
 LARGE = 100 << 20  # bytes
 _CROWD = 5000  # so many files with no code among them are a data set
 _BUILD_OUTPUT = ("build", "dist", "_skbuild", "wheelhouse")
+_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
 
 
 def source_files(root: Path, subdirectory: str | None = None, commands: str = "") -> tuple[str, ...]:
@@ -43,10 +44,8 @@ def debris(root: Path, subdirectory: str | None) -> Skip:
             return True
         if not is_dir:
             return bool(kinds.DEBRIS_FILE.search(base)) or _is_matrix_or_lock(root, name)
-        path = root / name
-        environment = any(os.path.exists(path / mark) for mark in ("pyvenv.cfg", "conda-meta"))
-        output = (parent in tops and base in _BUILD_OUTPUT) or path in ours
-        return output or environment or bool(kinds.DEBRIS_FOLDER.search(base))
+        output = (parent in tops and base in _BUILD_OUTPUT) or root / name in ours
+        return output or _has(root / name, *_ENVIRONMENT) or bool(kinds.DEBRIS_FOLDER.search(base))
 
     return skip
 
@@ -65,10 +64,17 @@ def _is_matrix_or_lock(root: Path, name: str) -> bool:
     return beside_matrix or name.endswith(".partial") or _holds(root / name, r'\A\s*\{\s*"version":\s*\d+,\s*"inputs":')
 
 
-def _is_imgbuilds(root: Path, name: str, is_dir: bool) -> bool:
-    """Whether it is a rendered context, a report, or a matrix under any name."""
-    if is_dir:
-        return _holds(root / name / "Dockerfile", r"^# Rendered by imgbuild\.")
+def is_generated(folder: Path) -> bool:
+    """Whether it is a Python environment, a tool's cache or a rendered context, and so no part of a project."""
+    marked = _has(folder, *_ENVIRONMENT, "CACHEDIR.TAG", ".rendered")
+    return marked or _holds(folder / "Dockerfile", r"^# Rendered by imgbuild\.")
+
+
+def _has(folder: Path, *names: str) -> bool:
+    return any(os.path.exists(folder / name) for name in names)
+
+
+def _is_matrix_or_report(root: Path, name: str) -> bool:
     if name.lower().endswith((".yaml", ".yml")):
         return name.lower() in ("matrix.yaml", "matrix.yml") or _holds(root / name, r"^cells:[\s\S]*\bcuda:")
     return name.endswith("index.html") and _holds(root / name, r"^<title>GPU images: ")
@@ -106,8 +112,9 @@ class _Tree:
         return ignored
 
     def _is_never_sent(self, name: str, is_dir: bool) -> bool:
-        never = kinds.NEVER_SENT.search(name.rpartition("/")[2])
-        return bool(never) or self.is_debris(name, is_dir) or _is_imgbuilds(self.root, name, is_dir)
+        if kinds.NEVER_SENT.search(name.rpartition("/")[2]) or self.is_debris(name, is_dir):
+            return True
+        return is_generated(self.root / name) if is_dir else _is_matrix_or_report(self.root, name)
 
     def sources(self) -> tuple[str, ...]:
         found = {*self._without_data(self.unignored), *filter(kinds.BUILD_FILE.search, self.ignored)}
@@ -121,10 +128,12 @@ class _Tree:
     def _without_data(self, names: set[str]) -> Iterator[str]:
         counts = Counter(folder for name in names for folder in _lineage(_parent(name)))
         crowded = {folder for folder, count in counts.items() if count > _CROWD} - self.code_folders
+        native = set(map(_parent, filter(kinds.NATIVE.search, names)))
         for name in names:
-            if not crowded.isdisjoint(_lineage(_parent(name))) or kinds.LOG.search(name):
+            above = _lineage(_parent(name))
+            if not crowded.isdisjoint(above) or kinds.LOG.search(name):
                 continue
-            is_data = kinds.DATA.search(name) or kinds.DATA_FOLDER.search(name)
+            is_data = kinds.DATA.search(name) or (kinds.DATA_FOLDER.search(name) and native.isdisjoint(above))
             if kinds.CODE.search(name) or ((not is_data or self._in_package(name)) and size(self.root / name) < LARGE):
                 yield name
 
@@ -188,6 +197,7 @@ class _Tree:
     def _matched(self, names: list[str], words: set[str]) -> Iterator[str]:
         """What a pattern matches, and all of a mentioned folder that holds no code, such as one of assets."""
         patterns = {path for path in self.mentioned if "*" in path}
+        patterns |= {f"*{suffix}" for suffix in filter(kinds.NATIVE.fullmatch, self.mentioned)}  # endswith(".cu")
         for folder in filter(self._is_named, _folders(names) - self.code_folders):
             spelled_out = words.issuperset(folder.split("/")) and not kinds.DATA_FOLDER.search(folder)
             if spelled_out or self._in_package(folder):

@@ -97,10 +97,30 @@ def test_imgbuilds_own_output_is_no_source(added):
         ({"setup.py": "copytree('assets', out)"}, "assets", "assets/a/b.png", ""),
         ({"setup.py": "name='cat', version='1'"}, "", "", "img/1/a.png img/cat/a.png"),
         ({}, "MANIFEST.in", "MANIFEST.in", ""),
+        ({"setup.py": "f.endswith('.cu') for f in os.listdir(here)"}, "gen*", "gen_1.cu", "gen.txt"),
+        ({}, "", "csrc/data/k.cu.j2 csrc/log/Logger rust/src/data/mod.rs proto/data/a.proto", "csrc/data/a.pt"),
     ],
 )
 def test_what_the_build_reads_reaches_it(added, build, ignore, needed, others):
     assert added(empty(f"{needed} {others}"), ignore, build) == set(needed.split())
+
+
+def test_a_module_that_is_only_read_for_its_version_mentions_nothing(added):
+    build = {
+        "setup.py": "open(os.path.join(here, 'pkg', '__init__.py')).read()",
+        "pkg/__init__.py": "from pkg.train import main",
+        "pkg/train.py": "def main(resume='checkpoints/last.pt'): pass",
+    }
+    assert added(empty("checkpoints/last.pt"), "checkpoints/", build) == set()
+
+
+def test_a_rendered_folder_is_no_source_whatever_became_of_its_dockerfile(added):
+    assert added(empty("out/cell.kept-1/.rendered out/cell.kept-1/Dockerfile out/cell.kept-1/host/env")) == set()
+
+
+def test_cargos_output_is_no_vendored_library(added):
+    build = {"pyproject.toml": "target = 'pkg.core'"}
+    assert added(empty("target/CACHEDIR.TAG target/release/libcore.so"), "target", build) == set()
 
 
 def test_a_rescued_file_may_mention_another(added):

@@ -36,6 +36,12 @@ def test_nothing_is_overwritten(resolved, project, make):
     assert {path: path.lstat().st_size for path in root.iterdir()} == before
 
 
+@pytest.mark.parametrize("mark", [{"out/cell/.rendered": ""}, {"out/cell/Dockerfile": "# Rendered by imgbuild.\n"}])
+def test_a_rendered_copy_is_no_extension(resolved, project, mark):
+    root = project({"ops/setup.py": CUDA_SETUP, "out/cell/layers/compile-ops/source/setup.py": CUDA_SETUP} | mark)
+    assert sources(resolved(root, write=True)) == [("path", str(root / "ops"))]
+
+
 def test_a_matrix_that_would_not_load_is_not_left_behind(resolved, project):
     root = project({"requirements.txt": "\n".join(f"package{number}" for number in range(2000))})
     with pytest.raises(BadInput, match=r"nothing was written.* 2,000 items; the limit is 500") as raised:

@@ -29,9 +29,10 @@ class Needs:
 def read_needs(cell: Cell, settings: Settings, earlier: Lock | None, notify: Notify) -> list[Needs]:
     extensions = compiled(cell)
     fetched = [fetch(extension, settings, _kept_pin(extension, earlier), cell.python) for extension in extensions]
-    for warning in (warning for source in fetched for warning in source.warnings):
-        notify(f"warning: {warning}")
     found = list(map(declared, fetched, extensions))
+    for extension, source, said in zip(extensions, fetched, found, strict=True):
+        for warning in (*source.warnings, *(f"{extension.name}: {text}" for text in said.warnings)):
+            notify(f"warning: {warning}")
     names = [canonicalize_name(said.name or extension.name) for said, extension in zip(found, extensions, strict=True)]
     return [
         Needs(

@@ -12,7 +12,7 @@ DEBRIS_FILE = re.compile(
     r"|\.(o|o\.d|pyc|pyo|pyd|whl|(cpython-[\w-]+|abi3)\.so)$"
 )
 NEVER_SENT = re.compile(
-    r"(^|/)(\.(env(\.[^/]*|rc)?|netrc|pypirc|git-credentials|gitignore|ssh|aws|imgbuild|rendering-[^/]*)"
+    r"(^|/)(\.(env([._~-][^/]*|rc)?|netrc|pypirc|git-credentials|gitignore|ssh|aws|imgbuild|rendering-[^/]*)"
     r"|id_(rsa|ecdsa|ed25519)|docker-bake\.json|lightning_logs|mlruns)$"
 )
 SECRET = re.compile(

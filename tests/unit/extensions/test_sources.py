@@ -52,6 +52,7 @@ def test_what_git_ignores_is_no_source(added):
 
 def test_data_and_logs_are_no_sources_even_unignored(added):
     files = empty("model.pt a.log nohup.out pkg/b.log data/a/1.txt checkpoints/best logs/x.json img/a.JPG .env")
+    files |= empty(".env~ .env-prod .env_local")
     assert added(files | empty("data/prepare.py csrc/data/table.inc")) == {"data/prepare.py", "csrc/data/table.inc"}
 
 

@@ -9,6 +9,7 @@ from projects import dangling, rendered
 
 from imgbuild.extensions.fetch import SourcePin, fetch
 from imgbuild.lock.inputs import named_as_locked
+from imgbuild.lock.store import update
 from imgbuild.matrix.select import select
 from imgbuild.pipeline.plan import plan_locked
 
@@ -192,3 +193,11 @@ def test_a_stale_lock_names_what_came_and_went(own):
     own.lock()
     (own.folder / "odd\udcff.h").rename(own.folder / "even.h")
     assert "the content of proj (even.h, odd\\xff.h) changed" in own.run("lock", "--check").err
+
+
+def test_locking_tells_of_a_requirement_that_it_leaves_out(project, add):
+    add(extensions=["./ops"])
+    project.write("ops/setup.py", "setup(name='ops', install_requires=['git+https://example.org/a/kernels.git'])")
+    selection, said = select(), []
+    update(selection, selection.only(), upgrade=False, notify=said.append)
+    assert [line.partition(" from")[0] for line in said] == ["warning: ops: setup.py:1: kernels comes"]

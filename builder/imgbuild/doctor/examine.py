@@ -31,12 +31,7 @@ def examine(cells: Sequence[Cell], python: str | None = None, allow_unknown: boo
     host = host_gpus()
     environment = environment_checks(python, host)
     fits = tuple(hardware.cell_fit(cell, host, allow_unknown) for cell in cells)
-    checks = (
-        *engine_checks(host),
-        *hardware.gpu_checks(host),
-        hardware.cells_check(fits, host),
-        *environment,
-    )
+    checks = (*engine_checks(host), *hardware.gpu_checks(host), hardware.cells_check(fits, host), *environment)
     return HostReport(checks, fits)
 
 

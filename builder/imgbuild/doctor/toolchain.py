@@ -21,10 +21,7 @@ from imgbuild.platforms import AMD64
 
 USUAL_HOME = Path("/usr/local/cuda")
 # Where torch points the compiler and the linker, and where Debian's toolkit needs no pointing.
-_PARTS = {
-    "cuda_runtime.h": ("include",),
-    "libcudart.so": ("lib64", "lib", f"lib/{AMD64.multiarch}"),
-}
+_PARTS = {"cuda_runtime.h": ("include",), "libcudart.so": ("lib64", "lib", f"lib/{AMD64.multiarch}")}
 
 
 @dataclass(frozen=True)

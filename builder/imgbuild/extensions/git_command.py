@@ -16,13 +16,7 @@ from imgbuild.errors import BadInput, ImgbuildError, Unavailable
 from imgbuild.redaction import public_url, scrub
 
 # The same commit must give the same files whatever the user's configuration.
-_CONFIG = (
-    "core.autocrlf=false",
-    "core.eol=lf",
-    "core.symlinks=true",
-    "core.hooksPath=/dev/null",
-    "gc.auto=0",
-)
+_CONFIG = ("core.autocrlf=false", "core.eol=lf", "core.symlinks=true", "core.hooksPath=/dev/null", "gc.auto=0")
 # Inside a git hook these name the user's own repository.
 _OTHER_REPOSITORY = re.compile(r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|NAMESPACE|PREFIX)")
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKPASS_REQUIRE": "never"}

@@ -85,12 +85,7 @@ class Conda:
             raise BadInput(
                 "conda-forge has no set of packages that fits", *redact(str(error)).splitlines()[:20]
             ) from None
-        except (
-            exceptions.GatewayError,
-            exceptions.FetchRepoDataError,
-            exceptions.ExtractError,
-            OSError,
-        ) as error:
+        except (exceptions.GatewayError, exceptions.FetchRepoDataError, exceptions.ExtractError, OSError) as error:
             raise Unavailable(f"cannot reach conda-forge: {redact(str(error))}", _CURE) from None
 
 

@@ -116,12 +116,7 @@ def _uv_indexes() -> Iterator[object]:
 
 def _conda_files() -> list[str | Path]:
     named = [os.environ.get(name, "") for name in ("MAMBARC", "CONDARC")]
-    user: list[str | Path] = [
-        "~/.mambarc",
-        "~/.condarc",
-        "~/.conda/.condarc",
-        _config_home() / "conda/.condarc",
-    ]
+    user: list[str | Path] = ["~/.mambarc", "~/.condarc", "~/.conda/.condarc", _config_home() / "conda/.condarc"]
     return [*named, *user, ETC / "conda/.condarc", ETC / "conda/condarc"]
 
 

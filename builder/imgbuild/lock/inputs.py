@@ -24,12 +24,7 @@ def core_inputs(cell: Cell) -> dict[str, Any]:
         "gcc": cell.gcc,
         "python": cell.python,
         "glibc": found.glibc,
-        "from": {
-            "nvcc": found.nvcc,
-            "libraries": found.libraries,
-            "gcc": found.gcc,
-            "framework": found.framework,
-        },
+        "from": {"nvcc": found.nvcc, "libraries": found.libraries, "gcc": found.gcc, "framework": found.framework},
         "replaced": [source.name for source in cell.extras.build_from],
     }
 

@@ -5,17 +5,7 @@ import re
 from packaging.utils import canonicalize_name
 
 from imgbuild.project import specs
-from imgbuild.project.model import (
-    PYTHONS,
-    Declarations,
-    Dependency,
-    Link,
-    Option,
-    Place,
-    ever_applies,
-    merge,
-    unread,
-)
+from imgbuild.project.model import PYTHONS, Declarations, Dependency, Link, Option, Place, ever_applies, merge, unread
 from imgbuild.project.requirement import from_table, read_python
 from imgbuild.project.toml_file import Table, TomlFile, strings, tables
 
@@ -78,8 +68,7 @@ def _entry(toml: TomlFile, name: str, entry: Table, place: Place) -> Declaration
     extras = tuple(strings(entry.get("extras")))
     dependency = Dependency(name, place, spec, specs.local_version(version), extras, marker)
     return Declarations(
-        dependencies=(from_table(dependency, entry, toml.source.path.parent),),
-        links=_source(toml, entry.get("source")),
+        dependencies=(from_table(dependency, entry, toml.source.path.parent),), links=_source(toml, entry.get("source"))
     )
 
 

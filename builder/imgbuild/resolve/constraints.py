@@ -56,10 +56,7 @@ def _is_torch(item: Dependency) -> bool:
 _RELEASE_NUMBERED = (
     (Priority.SELECTOR, re.compile(r"pytorch-cuda")),
     (Priority.RUNTIME, re.compile(r"cudatoolkit|cuda-(?:version|runtime|cudart|libraries)")),
-    (
-        Priority.COMPILER,
-        re.compile(rf"cuda|cudatoolkit-dev|nvcc_{AMD64.conda}|cuda-(?:toolkit|compiler|nvrtc|cupti)"),
-    ),
+    (Priority.COMPILER, re.compile(rf"cuda|cudatoolkit-dev|nvcc_{AMD64.conda}|cuda-(?:toolkit|compiler|nvrtc|cupti)")),
     (Priority.COMPILER, re.compile(r"cuda-(?:nvcc|cudart-|libraries-|minimal-build|tools).*")),
 )
 _RUNTIME_WHEEL = re.compile(r"nvidia-cuda-(?:runtime|nvrtc|cupti)(?:-cu\d\d)?|cuda-toolkit")
@@ -93,11 +90,7 @@ def _of_dependency(item: Dependency, conda_torch: bool) -> Iterator[tuple[Subjec
     # A repository's name says nothing sure about what it is built for; a wheel's whole address does.
     wheel = _address(item) if ".whl" in _address(item) else ""
     built_for = tags.cuda_in(item.build) or tags.cuda_in(wheel)
-    yield (
-        "python",
-        tags.python_in(item.build) if item.conda else tags.python_of_wheel(wheel),
-        Priority.COMPANION,
-    )
+    yield "python", tags.python_in(item.build) if item.conda else tags.python_of_wheel(wheel), Priority.COMPANION
     if _is_torch(item):
         yield "torch", item.spec, Priority.STATED
         yield "cuda", built_for, Priority.STATED

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
@@ -49,9 +49,14 @@ def build(
     flags = {"jobs": jobs, "pull": pull, "gpu": gpu, "repository": repository, "allow_unknown": allow_unknown}
     selection = select(matrix=matrix, cells=cells, every=every, default_all=False, **flags)
     outcomes = run_builds(selection, Options(test=not no_test, check_disk=not ignore_disk), no_cache=no_cache)
+    conclude("imgbuild build", outcomes, as_json)
+
+
+def conclude(title: str, outcomes: Sequence[Outcome], as_json: bool) -> NoReturn:
+    """Prints the outcomes, and exits with their code."""
     header = ("cell", "status", "smoke test", "time", "size", "image")
     rows = [_row(outcome) for outcome in outcomes]
-    github.summary("imgbuild build", header, rows)
+    github.summary(title, header, rows)
     if as_json:
         print_json([_json(outcome) for outcome in outcomes])
     else:
@@ -113,6 +118,8 @@ def _explain(cell: Cell, outcome: Outcome) -> None:
 
 def _row(outcome: Outcome) -> list[str]:
     smoke = "" if outcome.error else "passed" if outcome.tested else "untested"
+    if outcome.carried:
+        smoke += f", {sum(map(len, outcome.carried.values()))} carried over"
     time = f"{outcome.seconds:.1f} s"
     return [outcome.cell, outcome.status, smoke, time, gigabytes(outcome.size_bytes), outcome.image or ""]
 

@@ -1,8 +1,8 @@
 """Builds, smoke-tests and tags cells."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +12,7 @@ from imgbuild.engine.images import Image
 from imgbuild.errors import Failed, ImgbuildError
 from imgbuild.matrix.select import Selection
 from imgbuild.pipeline import resources
+from imgbuild.pipeline.carry import earlier_report
 from imgbuild.pipeline.image import BuildSession, base_for, build_image, building, open_log
 from imgbuild.pipeline.parallel import side_by_side
 from imgbuild.pipeline.plan import Plan, plan
@@ -19,6 +20,7 @@ from imgbuild.pipeline.progress import Log
 from imgbuild.pipeline.smoke import failure_lines, known_failure, require_gpu, run_smoke_test, standing_report
 from imgbuild.pipeline.tags import give_tags, local_image, stands_on, take_tags, untested_tag
 from imgbuild.smoke import store
+from imgbuild.smoke.report import Report
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Outcome:
     smoke_seconds: float | None = None
     error: ImgbuildError | None = None
     log: Path | None = None
+    carried: Mapping[str, Sequence[str]] = field(default_factory=dict)  # checks, by the image in which they ran
 
 
 def build_cells(
@@ -77,12 +80,12 @@ def _timed(cell: Cell, work: Callable[[], Outcome]) -> Outcome:
 def build_plan(session: BuildSession, plan: Plan, options: Options) -> Outcome:
     with building(session, plan):
         image, base = _current(session, plan)
-        report = image and standing_report(session, plan.cell, image)
+        report = standing_report(session, plan.cell, image) if image else None
         if image and (report or not options.test):
             if failure := known_failure(plan.cell, image):
                 session.watcher.warning(plan.cell.id, failure)
             give_tags(session.engine, plan, image, tested=bool(report))
-            return Outcome(plan.cell.id, "unchanged", plan.image, 0, image.size_bytes, bool(report))
+            return _tagged(plan, image, report, "unchanged")
         if not image and options.check_disk:
             resources.require_disk(session.engine, plan.cell, no_cache=session.no_cache)
         with open_log(session, plan) as log:
@@ -106,7 +109,7 @@ def _current(session: BuildSession, plan: Plan) -> tuple[Image | None, str | Non
 def _test_and_tag(session: BuildSession, plan: Plan, image: Image, options: Options, log: Log) -> Outcome:
     report = standing_report(session, plan.cell, image)
     if options.test and not report:
-        report = run_smoke_test(session, plan.cell, image)
+        report = run_smoke_test(session, plan.cell, image, earlier_report(session, plan, image))
         lines = failure_lines(report, session.settings.gpu)
         for line in lines:
             log.write(line)
@@ -123,8 +126,14 @@ def _test_and_tag(session: BuildSession, plan: Plan, image: Image, options: Opti
         session.watcher.note(plan.cell.id, f"a tested image of the same inputs keeps its tags; this one is {reference}")
         return Outcome(plan.cell.id, "built", reference, 0, image.size_bytes, log=log.path)
     give_tags(session.engine, plan, image, tested=bool(report))
-    seconds = report.seconds if report else None
-    return Outcome(plan.cell.id, "built", plan.image, 0, image.size_bytes, bool(report), seconds, log=log.path)
+    return replace(
+        _tagged(plan, image, report, "built"), smoke_seconds=report.seconds if report else None, log=log.path
+    )
+
+
+def _tagged(plan: Plan, image: Image, report: Report | None, status: Literal["built", "unchanged"]) -> Outcome:
+    carried = report.carried if report else {}
+    return Outcome(plan.cell.id, status, plan.image, 0, image.size_bytes, bool(report), carried=carried)
 
 
 def _tested_twin(session: BuildSession, plan: Plan) -> bool:

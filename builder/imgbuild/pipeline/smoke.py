@@ -39,7 +39,8 @@ def require_gpu(engine: Engine, gpu: str) -> None:
         raise Failed(f"a GPU is required, and there is none: {access.reason}")
 
 
-def run_smoke_test(session: BuildSession, cell: Cell, image: Image) -> Report:
+def run_smoke_test(session: BuildSession, cell: Cell, image: Image, earlier: Report | None = None) -> Report:
+    """Tests the image and keeps the report. With an `earlier` one, only the checks that an addition can affect run."""
     watcher = session.watcher
     watcher.started(cell.id, _STEP)
     report = smoke_test(
@@ -49,8 +50,11 @@ def run_smoke_test(session: BuildSession, cell: Cell, image: Image) -> Report:
         gpu=session.settings.gpu,
         on_check=lambda check: watcher.checked(cell.id, check),
         cancel=session.cancel,
+        earlier=earlier,
     )
     store.save(report)
+    for origin, names in report.carried.items():
+        watcher.note(cell.id, f"carried over from {origin}, and not run again: {', '.join(names)}")
     watcher.finished(cell.id, _STEP, "done" if report.passed else "failed", report.seconds)
     return report
 

@@ -10,7 +10,7 @@ from imgbuild.smoke.report import Report
 class Proof:
     """The verdict of an image's smoke reports, taken together."""
 
-    standing: tuple[Report, ...] = ()  # those that no later test has repeated, oldest first
+    standing: tuple[Report, ...] = ()  # those that no later test has repeated
 
     @property
     def failed(self) -> tuple[Report, ...]:
@@ -34,13 +34,16 @@ class Proof:
             return "no smoke report"
         if self.failed:
             return "; ".join(_failure(report) for report in self.failed)
-        return f"passed, GPU-verified on {', '.join(self.gpus)}" if self.gpus else "passed, not GPU-verified"
+        verdict = f"passed, GPU-verified on {', '.join(self.gpus)}" if self.gpus else "passed, not GPU-verified"
+        origins = dict.fromkeys(origin for report in self.standing for origin in report.carried)
+        return f"{verdict}, with results carried over from {', '.join(origins)}" if origins else verdict
 
 
 def proof_of(cell: str, image_key: str, reports: Iterable[Report]) -> Proof:
     """Adds up an image's reports. A test without a GPU replaces none with one, so it hides no failure."""
     standing: dict[str | None, Report] = {}
-    for report in sorted(about(cell, image_key, reports), key=lambda report: report.date):
+    # A pass that rests on another image comes first whatever its date, so it replaces no test of this one.
+    for report in sorted(about(cell, image_key, reports), key=lambda r: (not (r.carried and r.passed), r.date)):
         standing.pop(None, None)
         standing.pop(report.gpu, None)
         standing[report.gpu] = report

@@ -9,11 +9,20 @@ from pydantic import Field, StrictInt, TypeAdapter, ValidationError
 
 from imgbuild.errors import BadInput
 
-VERSION = 1
+VERSION = 2  # adds `carried_from` to a check. A report with no carried result stays in format 1.
 
 Status = Literal["passed", "failed", "skipped"]
 GpuMode = Literal["auto", "require", "skip"]
 Seconds = Annotated[float, Field(ge=0, lt=1e9)]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The image in which a carried check really ran, and when."""
+
+    image: str  # its input tag, without the repository
+    image_key: str
+    date: str
 
 
 @dataclass(frozen=True)
@@ -24,10 +33,15 @@ class Check:
     status: Status
     detail: str
     seconds: Seconds = 0.0
+    carried_from: Origin | None = None  # None where it ran in the report's own image
 
     @property
     def needs_gpu(self) -> bool:
         return self.name.startswith("gpu-")
+
+    def summary(self) -> dict[str, object]:
+        """The result as it is stored, and as `--json` shows it."""
+        return {key: value for key, value in asdict(self).items() if value is not None}
 
 
 @dataclass(frozen=True)
@@ -51,14 +65,28 @@ class Report:
         return tuple(check for check in self.checks if check.status == "failed")
 
     @property
+    def origin(self) -> Origin:
+        """This test, as a later report names it."""
+        return Origin(f"{self.cell}-{(self.inputs or self.image_key)[:16]}", self.image_key, self.date)
+
+    @property
+    def carried(self) -> dict[str, list[str]]:
+        """The names of the checks that did not run in this image, by the image in which they did."""
+        found: dict[str, list[str]] = {}
+        for check in self.checks:
+            if check.carried_from:
+                found.setdefault(check.carried_from.image, []).append(check.name)
+        return found
+
+    @property
     def passed(self) -> bool:
         """Whether nothing failed, and something was checked."""
         return not self.failures and any(check.status == "passed" for check in self.checks)
 
     @property
     def gpu_verified(self) -> bool:
-        """Whether the report passed, with every GPU check, on a named GPU."""
-        statuses = {check.status for check in self.checks if check.needs_gpu}
+        """Whether the report passed, with every GPU check run in this very image, on a named GPU."""
+        statuses = {"carried" if check.carried_from else check.status for check in self.checks if check.needs_gpu}
         return self.passed and self.gpu is not None and statuses == {"passed"}
 
     def satisfies(self, gpu: GpuMode) -> bool:
@@ -75,12 +103,13 @@ class Report:
             "gpu": self.gpu,
             "driver": self.driver,
             "seconds": self.seconds,
-            "checks": [asdict(check) for check in self.checks],
+            "checks": [check.summary() for check in self.checks],
         }
 
     def dumps(self) -> str:
         verdicts = {"passed": self.passed, "gpu_verified": self.gpu_verified}
-        return json.dumps({"version": VERSION, **verdicts, **asdict(self)}, indent=2) + "\n"
+        content = asdict(self) | {"checks": [check.summary() for check in self.checks]}
+        return json.dumps({"version": VERSION if self.carried else 1, **verdicts, **content}, indent=2) + "\n"
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import re
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime, timezone
 
@@ -13,7 +13,7 @@ from imgbuild.engine.connect import Engine
 from imgbuild.engine.containers import NotStarted, TimedOut, run_job
 from imgbuild.engine.gpus import gpu_access
 from imgbuild.engine.images import Image
-from imgbuild.smoke import probe
+from imgbuild.smoke import effects, probe
 from imgbuild.smoke.expect import expect_option, expectations
 from imgbuild.smoke.report import Check, GpuMode, Report
 from imgbuild.smoke.transcript import Transcript
@@ -35,33 +35,46 @@ def smoke_test(
     on_check: OnCheck = lambda check: None,
     cancel: threading.Event | None = None,
     only: str | None = None,
+    earlier: Report | None = None,
 ) -> Report:
     """Tests an image, and returns a report for the caller to save. Only a broken engine raises.
 
     With no GPU to be had, `require` gives the same report as `auto`: `Report.satisfies` tells them apart.
+    `earlier` is a report whose results for the toolchain hold for this image too. Those checks do not run.
     """
     started = time.monotonic()
+    carried = _carried(earlier, gpu) if earlier else {}
+    names = _names(earlier, cell) if earlier else [only] if only else []
 
-    def run(transcript: Transcript, option: str, gpus: bool) -> None:
-        options = [expect_option(cell), option, *([f"--only={only}"] if only else [])]
+    def run(transcript: Transcript, option: str, selected: Sequence[str], gpus: bool) -> None:
+        options = [expect_option(cell), option, *(f"--only={name}" for name in selected)]
         _run_probe(engine, image, options, gpus, transcript, cancel)
 
     # NVIDIA's runtime puts the driver's files in a container, so the image is judged in one without it.
     obstacle = _obstacle(engine, gpu)
     first = Transcript(lambda check: None if check.needs_gpu and not obstacle else on_check(check))
     second = Transcript(on_check)
+    third = Transcript(on_check)
     try:
-        run(first, f"--no-gpu={obstacle or 'left for the container with a GPU'}", gpus=False)
+        due = [name for name in names if name not in carried or carried[name].needs_gpu]
+        run(first, f"--no-gpu={obstacle or 'left for the container with a GPU'}", due, gpus=False)
     except NotStarted as error:
         first.add(Check("probe", "failed", f"the image cannot run `python`: {_reason(error)}"))
     postponed = [] if obstacle else [check for check in first.checks if check.needs_gpu]
     if postponed:
         try:
-            run(second, "--stage=gpu", gpus=True)
+            held = [check.name for check in postponed if check.name in carried]
+            due = [check.name for check in postponed if check.name not in held]
+            run(second, "--stage=gpu", due if earlier else names, gpus=True)
+            if earlier and held and (second.gpu, second.driver) != (earlier.gpu, earlier.driver):
+                run(third, "--stage=gpu", held, gpus=True)
         except NotStarted as error:
             for check in postponed:
                 second.add(replace(check, detail=f"a container with a GPU does not start: {_reason(error)}"))
-    checks = [check for check in first.checks if check not in postponed] + second.checks
+    checks = [check for check in first.checks if check not in postponed] + second.checks + third.checks
+    ran = {check.name for check in checks}
+    checks += [check for name, check in carried.items() if name not in ran and (second.gpu or not check.needs_gpu)]
+    order = {name: position for position, name in enumerate(names if earlier else first.planned)}
     return Report(
         cell=cell.id,
         expectations=expectations(cell),
@@ -73,8 +86,24 @@ def smoke_test(
         driver=second.driver,
         date=datetime.now(timezone.utc).isoformat(timespec="microseconds"),
         seconds=round(time.monotonic() - started, 1),
-        checks=tuple(sorted(checks, key=first.position)),
+        checks=tuple(sorted(checks, key=lambda check: order.get(check.name, -1))),
     )
+
+
+def _carried(earlier: Report, gpu: GpuMode) -> dict[str, Check]:
+    """The passed results that need not be repeated. One that was carried before keeps its first origin."""
+    return {
+        check.name: replace(check, seconds=0.0, carried_from=check.carried_from or earlier.origin)
+        for check in earlier.checks
+        if check.status == "passed" and effects.can_be_carried(check.name) and not (check.needs_gpu and gpu != "auto")
+    }
+
+
+def _names(earlier: Report, cell: Cell) -> list[str]:
+    """The cell's checks, in the probe's order. They are those of the earlier report, but for the extensions."""
+    kept = [check for check in earlier.checks if not check.name.startswith("extension:")]
+    extensions = [f"extension:{name}" for name in expectations(cell)["extensions"]]
+    return [*(c.name for c in kept if not c.needs_gpu), *extensions, *(c.name for c in kept if c.needs_gpu)]
 
 
 def _obstacle(engine: Engine, gpu: GpuMode) -> str | None:

@@ -24,7 +24,7 @@ def read(lines, exit_code, stderr=""):
 
 def test_results_are_read_among_other_output():
     transcript = read(["hello", PLAN, "[1]", line("cudnn", "failed"), '{"a": 1}', line("nvcc")], 1)
-    assert sorted(transcript.checks, key=transcript.position) == [
+    assert sorted(transcript.checks, key=lambda check: transcript.planned.index(check.name)) == [
         Check("nvcc", "passed", "seen", 1),
         Check("cudnn", "failed", "seen", 1),
     ]

@@ -54,5 +54,6 @@ def size(count: int) -> str:
 
 
 def tally(checks: Iterable[Check]) -> str:
-    counts = Counter(check.status for check in checks)
-    return ", ".join(f"{counts[status]} {status}" for status in ("failed", "passed", "skipped") if counts[status])
+    counts = Counter("carried over" if check.carried_from else check.status for check in checks)
+    kinds = ("failed", "passed", "carried over", "skipped")
+    return ", ".join(f"{counts[kind]} {kind}" for kind in kinds if counts[kind])

@@ -91,6 +91,8 @@ def test_a_colleague_builds_runs_and_reports_with_the_file(project, make_own_eng
 def test_docker_load_reads_the_file(project, engine, name):
     if not shutil.which("docker"):
         cannot_run("there is no docker client")
+    if engine.podman and name == "cell.tgz":
+        pytest.skip("Podman 4.3 loads no gzip through its socket")
     image = project.build()
     save(project, image, name)
     project.remove_images()

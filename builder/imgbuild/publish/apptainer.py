@@ -54,5 +54,5 @@ def _run(folder: Path, *command: str) -> None:
         raise Failed(
             f"`apptainer {command[1]}` failed with exit code {process.returncode}",
             *(f"| {line}" for line in output.decode(errors="replace").splitlines()[-8:]),
-            f"it needs about three times the image's size in {folder.parent}; APPTAINER_TMPDIR names another folder",
+            f"it may need four times the image's size in {folder.parent}; APPTAINER_TMPDIR names another folder",
         )

@@ -36,7 +36,10 @@ def doubt(before: Mapping[str, str], after: Mapping[str, str]) -> str | None:
     for path, signature in before.items():
         if after.get(path) != signature and not _RECORDS.fullmatch(path):
             return f"{path} {'has changed' if path in after else 'is gone'}"
-    taken = {_name(path) for path in before if "bin/" in path or ".so" in path}
+    # Python's own libraries are found by RPATH, before the system's, except in cells that also list them for ldconfig.
+    listed = "/etc/ld.so.conf.d/zz-python.conf" in before
+    libraries = [path for path in before if ".so" in path and (listed or not path.startswith("/opt/python/"))]
+    taken = {_name(path) for path in (*libraries, *(path for path in before if "bin/" in path))}
     for path in sorted(after.keys() - before.keys()):
         if not (after[path].startswith(FOLDER) or _RECORDS.fullmatch(path) or _is_harmless(path, taken)):
             return f"{path} is new"

@@ -66,6 +66,12 @@ def test_a_file_that_the_toolchain_could_meet_calls_for_the_full_test(tmp_path, 
     assert bool(doubt(describe(old, old / SITE), describe(new, new / SITE))) == affects
 
 
+@pytest.mark.parametrize(("also", "affects"), [({}, False), ({"/etc/ld.so.conf.d/zz-python.conf": "x"}, True)])
+def test_a_system_library_stands_in_for_pythons_only_where_ldconfig_knows_both(also, affects):
+    before = {"/opt/python/lib/libformw.so.6": "x", **also}
+    assert bool(doubt(before, before | {"/usr/lib/x86_64-linux-gnu/libformw.so.6": "y"})) == affects
+
+
 @pytest.fixture
 def smoke(cell, monkeypatch):
     """Runs the smoke test against a probe that passes what it is asked for. Gives the report, and what ran."""

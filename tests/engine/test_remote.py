@@ -16,6 +16,7 @@ from engines import cannot_run, import_small_image
 from imgbuild.engine.connect import connect
 from imgbuild.engine.containers import TimedOut, run_attached, run_job
 from imgbuild.errors import Unavailable
+from imgbuild.run.request import request
 
 
 def exercise(engine, image, folder):
@@ -28,7 +29,9 @@ def exercise(engine, image, folder):
     data = bytes(range(256)) * 8000
     (folder / "input").write_bytes(data)
     with open(folder / "input", "rb") as stdin, tempfile.TemporaryFile() as stdout:
-        code = run_attached(engine, image, ["cat"], folder=folder, stdin=stdin.fileno(), stdout=stdout.fileno())
+        code = run_attached(
+            engine, request(engine, image, ["cat"], folder, {}), stdin=stdin.fileno(), stdout=stdout.fileno()
+        )
         stdout.seek(0)
         assert (code, stdout.read() == data) == (0, True)
     assert [row for row in engine.api.containers(all=True) if row["Image"].endswith(image)] == []

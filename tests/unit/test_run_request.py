@@ -64,4 +64,4 @@ def test_no_engine_drops_a_part_of_the_request(settings):
 
 def test_dockers_mount_flag_gets_a_hint_of_its_own():
     done = imgbuild("run", "--mount", "type=bind,source=/data")
-    assert (done.returncode, "run has no --mount" in done.stderr, "--json" in done.stderr) == (2, True, False)
+    assert (done.returncode, "run has no --mount" in done.stderr, "-v SRC" in done.stderr) == (2, True, True)

@@ -10,6 +10,7 @@ from imgbuild.cli import (
     build,
     check,
     ci,
+    devcontainer,
     diagnose,
     doctor,
     engine,
@@ -56,6 +57,7 @@ app.command("render")(lock.render)
 app.command("build")(build.build)
 app.command("test")(test.test)
 app.command("run", context_settings={"allow_interspersed_args": False})(run.run)
+app.command("devcontainer")(devcontainer.devcontainer)
 app.command("wheel")(wheel.wheel)
 app.command("prune")(prune.prune)
 app.command("push")(publish.push)

@@ -1,7 +1,9 @@
 """Runs a command in an image: as a job whose output is gathered, or attached to the user's terminal."""
 
+import io
 import os
 import queue
+import tarfile
 import tempfile
 import threading
 import time
@@ -62,9 +64,7 @@ def run_job(
     """
     spec = RunSpec(image, tuple(command), env or {}, user or "", workdir=workdir or "", gpus=gpus, network=network)
     with translated(doing := _doing(spec)), temporary_container(engine, spec) as container:
-        if files:
-            with archives.packed(files) as archive:
-                engine.api.put_archive(container, "/", archive)
+        _copy_in(engine, container, files or {})
         with _started(engine, container, doing) as streams:
             stdout, stderr = _gather(_watched(streams, doing, timeout, cancel), on_line)
         exit_code = _exit_code(engine, container)
@@ -73,8 +73,19 @@ def run_job(
         return Finished(exit_code, stdout, stderr)
 
 
-def run_attached(engine: Engine, spec: RunSpec, *, stdin: int = 0, stdout: int = 1, stderr: int = 2) -> int:
-    """Runs a command as if it were a local one, on these file descriptors, and returns its exit code."""
+def run_attached(
+    engine: Engine,
+    spec: RunSpec,
+    *,
+    prefixes: Mapping[str, bytes] | None = None,
+    stdin: int = 0,
+    stdout: int = 1,
+    stderr: int = 2,
+) -> int:
+    """Runs a command as if it were a local one, on these file descriptors, and returns its exit code.
+
+    `prefixes` maps paths in the container to text that goes in front of whatever the image has there.
+    """
     # A terminal merges the two output streams, so there is none where either is redirected.
     tty = all(map(os.isatty, (stdin, stdout, stderr)))
     inherited = {"TERM": os.environ.get("TERM", "xterm")} if tty else {}
@@ -83,14 +94,15 @@ def run_attached(engine: Engine, spec: RunSpec, *, stdin: int = 0, stdout: int =
     doing = _doing(spec)
 
     def run(init: bool) -> int:
-        with (
-            temporary_container(engine, replace(spec, init=init)) as container,
-            _started(engine, container, doing, stdin=True, tty=tty) as streams,
-            terminal.attached(engine, container, streams, stdin, stdout if tty else None),
-        ):
-            if not terminal.copy_output(streams, {STDOUT: stdout, STDERR: stderr}):
-                return terminal.BROKEN_PIPE
-            return _exit_code(engine, container)
+        with temporary_container(engine, replace(spec, init=init)) as container:
+            _copy_in(engine, container, _prefixed(engine, container, prefixes or {}))
+            with (
+                _started(engine, container, doing, stdin=True, tty=tty) as streams,
+                terminal.attached(engine, container, streams, stdin, stdout if tty else None),
+            ):
+                if not terminal.copy_output(streams, {STDOUT: stdout, STDERR: stderr}):
+                    return terminal.BROKEN_PIPE
+                return _exit_code(engine, container)
 
     with translated(doing):
         try:
@@ -99,6 +111,39 @@ def run_attached(engine: Engine, spec: RunSpec, *, stdin: int = 0, stdout: int =
             if not any(name in cause(error) for name in ("docker-init", "container-init", "catatonit")):
                 raise
         return run(init=False)
+
+
+def prefixed_files(engine: Engine, image: str, prefixes: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The files that `run_attached` makes of these prefixes, for a container that another tool starts."""
+    with translated(f"reading files in {image}"), temporary_container(engine, RunSpec(image, ("none",))) as container:
+        return _prefixed(engine, container, prefixes)
+
+
+def is_mounted(engine: Engine, folder: Path) -> bool:
+    """Whether a running container has this folder, or one inside it, mounted."""
+    with translated("listing containers"):
+        sources = [mount.get("Source", "") for row in engine.api.containers() for mount in row["Mounts"] or ()]
+    return any(Path(source).is_relative_to(folder.resolve()) for source in sources)
+
+
+def _prefixed(engine: Engine, container: str, prefixes: Mapping[str, bytes]) -> dict[str, bytes]:
+    def content(path: str) -> bytes:
+        try:
+            chunks, _ = engine.api.get_archive(container, path)
+        except NotFound:
+            return b""
+        with tarfile.open(fileobj=io.BytesIO(b"".join(chunks))) as archive:
+            member = archive.next()
+            file = archive.extractfile(member) if member and member.isfile() else None
+            return file.read() if file else b""
+
+    return {path: prefix + content(path) for path, prefix in prefixes.items()}
+
+
+def _copy_in(engine: Engine, container: str, files: Mapping[str, bytes | Path]) -> None:
+    if files:
+        with archives.packed(files) as archive:
+            engine.api.put_archive(container, "/", archive)
 
 
 def _doing(spec: RunSpec) -> str:

@@ -44,7 +44,7 @@ def podman_settings(engine: Engine, spec: RunSpec) -> dict[str, Any]:
         ],
         "portmappings": [
             {"host_ip": p.address, "host_port": p.outside, "container_port": p.inside, "protocol": p.protocol}
-            for p in spec.ports
+            for p in spec.published(engine)
         ],
         "devices": [{"path": device} for device in access.devices] if access else [],
     }

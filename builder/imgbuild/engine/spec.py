@@ -49,6 +49,10 @@ class RunSpec:
     def network_mode(self, engine: Engine) -> str:
         return (engine.network_mode or "default") if self.network else "none"
 
+    def published(self, engine: Engine) -> tuple[Port, ...]:
+        """The ports for the engine to forward. On the host's network, a container's ports are the host's own."""
+        return () if self.network_mode(engine) == "host" else self.ports
+
     def gpu_access(self, engine: Engine) -> GpuAccess | None:
         access = gpu_access(engine) if self.gpus else None
         if access is not None and not access:
@@ -72,7 +76,7 @@ def shm_bytes(engine: Engine) -> int:
 def docker_settings(engine: Engine, spec: RunSpec) -> dict[str, Any]:
     access = spec.gpu_access(engine)
     ports: dict[str, list[dict[str, str]]] = {}
-    for port in spec.ports:
+    for port in spec.published(engine):
         binding = {"HostIp": port.address, "HostPort": str(port.outside)}
         ports.setdefault(f"{port.inside}/{port.protocol}", []).append(binding)
     host = {

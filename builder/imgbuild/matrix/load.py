@@ -16,13 +16,14 @@ from imgbuild.matrix.document import read_document
 from imgbuild.matrix.entries import Entry
 from imgbuild.matrix.matching import Exclusions, fits
 from imgbuild.matrix.nodes import Node, fold_key, unknown_key
+from imgbuild.matrix.run_section import RunSection, read_section
 from imgbuild.redaction import shown
 from imgbuild.settings import read_repository
 
 VERSION = 1
 FILE_NAME = "matrix.yaml"
 DEFAULT_REPOSITORY = "imgbuild"
-KEYS = ("version", "repository", "defaults", "cells", "exclude")
+KEYS = ("version", "repository", "defaults", "cells", "exclude", "run")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Matrix:
     repository: str
     cells: tuple[Cell, ...]
     defaults: Entry = field(default_factory=Entry)
+    run: RunSection = field(default_factory=RunSection)
 
     def unlisted(self, request: Request) -> Cell:
         """The cell for a request that the matrix need not list, with `defaults:` applied."""
@@ -66,7 +68,8 @@ def load_matrix(path: Path | None = None) -> Matrix:
     excluded = Exclusions(top.get("exclude"))
     cells = (_complete(request) for entry in listed for request in entry.requests())
     kept = _distinct(cell for cell in cells if cell not in excluded)
-    return Matrix(path.absolute(), shipped, repository or DEFAULT_REPOSITORY, kept, defaults)
+    run = read_section(top["run"], folder.resolve()) if "run" in top else RunSection()
+    return Matrix(path.absolute(), shipped, repository or DEFAULT_REPOSITORY, kept, defaults, run)
 
 
 def _top_level(root: Node) -> dict[str, Node]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from imgbuild.compat.frameworks import frameworks
-from imgbuild.matrix import entries, extensions, load, matching, values
+from imgbuild.matrix import entries, extensions, load, matching, run_section, values
 
 Schema = dict[str, Any]
 
@@ -68,12 +68,20 @@ def _use(definition: str) -> Schema:
     return {"allOf": [{"$ref": f"#/definitions/{definition}"}]}
 
 
+_RUN = {
+    "volumes": (_one_or_list(_TEXT), "Files and folders to mount: SRC[:DST][:ro], with SRC relative to this file."),
+    "ports": (
+        _one_or_list({"type": ["string", "integer"]}),
+        "Ports to publish: [[ADDRESS:]HOST:]PORT[/udp], on loopback unless an address is given.",
+    ),
+}
 _TOP = {
     "version": ({"enum": [load.VERSION, str(load.VERSION)]}, "The version of this file's format."),
     "repository": (_TEXT, "Where images are tagged, such as registry.example.org/team/gpu."),
     "defaults": (_use("cell"), "What every cell starts from, unlisted ids included."),
     "cells": ({"type": "array", "items": _use("cell")}, "The cells. A list of versions multiplies."),
     "exclude": ({"type": "array", "items": _use("exclusion")}, "Removes each cell that has all of an entry."),
+    "run": (_mapping(run_section.KEYS, _RUN), "What `imgbuild run` mounts and publishes. It never changes an image."),
 }
 _CELL = {
     "cuda": (_use("versions"), "CUDA: 12.1, 12.1.1 or cu121."),

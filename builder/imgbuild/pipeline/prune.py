@@ -9,11 +9,13 @@ from imgbuild import labels
 from imgbuild.engine import images
 from imgbuild.engine.cache import last_step_sets, prune_cache
 from imgbuild.engine.connect import Engine
+from imgbuild.engine.containers import is_mounted
 from imgbuild.engine.images import Image
 from imgbuild.errors import Failed
 from imgbuild.files import cache_dir
 from imgbuild.pipeline.image import any_building
 
+COMPILER_CACHE = "ccache"  # in the cache folder; `run` mounts it
 # Not the folders of lock files, which another imgbuild may hold.
 _DOWNLOADS = ("conda", "uv", "micromamba", "extensions-v1")
 
@@ -41,8 +43,14 @@ def prune(engine: Engine, cells: Sequence[str] = (), *, dry_run: bool) -> Pruned
                 removed.append(image.tags[0] if image.tags else image.id)
             except Failed as error:
                 kept.append(error.message)
-    freed = 0 if dry_run or cells else prune_cache(engine) + _remove_downloads()
-    return Pruned(tuple(removed), tuple(kept), freed)
+    if dry_run or cells:
+        return Pruned(tuple(removed), tuple(kept), 0)
+    caches = [*_DOWNLOADS]
+    if is_mounted(engine, cache_dir() / COMPILER_CACHE):
+        kept.append("the compiler cache stays, because a running container uses it")
+    else:
+        caches.append(COMPILER_CACHE)
+    return Pruned(tuple(removed), tuple(kept), prune_cache(engine) + _remove_caches(caches))
 
 
 def _stale(engine: Engine, image: Image, ours: Sequence[Image]) -> bool:
@@ -58,8 +66,8 @@ def _stale(engine: Engine, image: Image, ours: Sequence[Image]) -> bool:
     return not pulled_by_digest and last_step_sets(engine, image, labels.INPUTS)
 
 
-def _remove_downloads() -> int:
-    folders = [cache_dir() / name for name in _DOWNLOADS]
+def _remove_caches(names: Sequence[str]) -> int:
+    folders = [cache_dir() / name for name in names]
     size = sum(path.lstat().st_size for folder in folders for path in folder.rglob("*"))
     for folder in folders:
         shutil.rmtree(folder, ignore_errors=True)

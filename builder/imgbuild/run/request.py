@@ -16,6 +16,7 @@ _IMAGE_FOLDERS = (
     *("/usr/bin", "/usr/include", "/usr/lib", "/usr/sbin", "/usr/share"),
     *("/usr/local/bin", "/usr/local/cuda", "/opt/gcc", "/opt/nvidia", "/opt/python"),
 )
+_GIT_IDENTITY = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL", "EMAIL")
 
 
 def mount_point(folder: Path) -> str:
@@ -24,14 +25,17 @@ def mount_point(folder: Path) -> str:
     return FALLBACK if hides else str(folder)
 
 
+def engine_path(path: Path) -> str:
+    try:
+        return str(path).encode().decode()
+    except UnicodeError:
+        raise BadInput(f"cannot mount {os.fsencode(path)!r}: an engine takes only UTF-8 paths") from None
+
+
 def request(engine: Engine, image: str, command: Sequence[str], folder: Path, env: Mapping[str, str]) -> RunSpec:
     """A container with the folder as its working directory and the caller as its user."""
     folder = folder.resolve()
-    try:
-        source = str(folder).encode().decode()
-    except UnicodeError:
-        raise BadInput(f"cannot mount {os.fsencode(folder)!r}: an engine takes only UTF-8 paths") from None
-    target = mount_point(folder)
+    source, target = engine_path(folder), mount_point(folder)
     # A rootless engine's root is the caller, outside.
     user, groups = ("0:0", []) if engine.rootless else (f"{os.getuid()}:{os.getgid()}", os.getgroups())
     mounts = (Bind(source, target),)
@@ -40,7 +44,7 @@ def request(engine: Engine, image: str, command: Sequence[str], folder: Path, en
 
 def environment(variables: Sequence[str]) -> dict[str, str]:
     """What the command gets of the caller's variables, and those of --env."""
-    found = proxies()
+    found = proxies() | {name: os.environ[name] for name in _GIT_IDENTITY if name in os.environ}
     # On a shared machine, the first says which GPUs are the caller's.
     for name, equals, value in (text.partition("=") for text in ("CUDA_VISIBLE_DEVICES", *variables)):
         if not name:

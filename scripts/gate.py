@@ -67,7 +67,7 @@ def fault(planned: Plan) -> str | None:
 def record(plans: list[Plan], reports: list[Report]) -> None:
     """Copies the current reports to evidence/, and rewrites the recipes' list and the table in docs/cells.md."""
     for each in plans:
-        if current := [r for r in reports if (r.inputs, r.probe) == (each.inputs, probe.version())]:
+        if current := [r for r in reports if (r.inputs, r.probe) == (each.inputs, probe.version()) and not r.carried]:
             write_atomically(_report_path(each), current[-1].dumps())
     proven = dict(line.split() for line in (shipped() / _RECIPES).read_text().splitlines()[1:])
     proven |= {each.cell.id: fingerprint(each) for each in one_of_each_recipe(plans) if not fault(each)}

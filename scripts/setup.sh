@@ -110,6 +110,10 @@ ensure_venv() {
     local extra=${1:-}
     local stamp=$VENV/setup-${extra:-plain}.stamp
     _venv_is_current "$stamp" && return
+    if [[ -L $VENV ]] && _venv_moved; then
+        say "$VENV is a link to another checkout's environment, which a set-up here would empty: remove the link"
+        return 3
+    fi
     if ! mkdir -p "$VENV" || [[ ! -w $VENV ]]; then
         say "cannot write $VENV: use a checkout of your own"
         return 3

@@ -15,7 +15,7 @@ import jinja2
 from imgbuild.engine import images
 
 CELL = "cu121-torch241"
-TEMPLATE = "USER 0\n{{ text | replace('@STAMP@', step.stamp) }}"  # a small base has no user called root
+TEMPLATE = "USER 0:0\n{{ text | replace('@STAMP@', step.stamp) }}"  # a small base has no user called root
 
 
 class SmallBuild:

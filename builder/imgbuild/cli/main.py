@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from imgbuild.cli import (
+    add,
     build,
     check,
     ci,
@@ -21,6 +22,7 @@ from imgbuild.cli import (
     report,
     resolve,
     run,
+    save,
     test,
     wheel,
 )
@@ -58,11 +60,14 @@ app.command("build")(build.build)
 app.command("test")(test.test)
 app.command("run", context_settings={"allow_interspersed_args": False})(run.run)
 app.command("devcontainer")(devcontainer.devcontainer)
+app.command("add")(add.add)
 app.command("wheel")(wheel.wheel)
 app.command("prune")(prune.prune)
 app.command("push")(publish.push)
 app.command("promote")(publish.promote)
 app.command("pull")(publish.pull)
+app.command("save")(save.save)
+app.command("load")(save.load)
 app.command("report")(report.report)
 app.command("schema")(listing.schema)
 

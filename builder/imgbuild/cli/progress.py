@@ -17,18 +17,27 @@ _COLOURS = {"done": "green", "passed": "green", "failed": "red", "skipped": "yel
 
 
 class Plain(Watcher):
+    """Prints a line for each event."""
+
     def __init__(self, *, named: bool) -> None:
         self._named = named
         self._turn = threading.Lock()
+        self._told: set[tuple[str, str]] = set()
 
     def note(self, cell: str, message: str) -> None:
-        self.line(self._of(cell, message), "note")
+        # A lock and the build that follows it look at the same things.
+        if (cell, message) not in self._told:
+            self._told.add((cell, message))
+            self.line(self._of(cell, message), "warning" if message.startswith("warning: ") else "note")
 
     def warning(self, cell: str, message: str) -> None:
-        self.line(self._of(cell, f"warning: {message}"), "warning")
+        self.note(cell, f"warning: {message}")
 
     def started(self, cell: str, step: str) -> None:
         self.line(self._of(cell, f"{'start':<9}{'':>8}  {step}"), "start")
+
+    def progress(self, cell: str, step: str, text: str) -> None:
+        self.line(self._of(cell, f"{'':<17}  {step}: {text}"), "progress")
 
     def finished(self, cell: str, step: str, state: str, seconds: float) -> None:
         time = "" if state == "cached" else f"{seconds:.1f} s"
@@ -49,6 +58,8 @@ class Plain(Watcher):
 
 
 class Live(Plain):
+    """Keeps the running steps at the foot of a terminal."""
+
     def __init__(self, progress: Progress, *, named: bool) -> None:
         super().__init__(named=named)
         self._progress = progress
@@ -57,6 +68,10 @@ class Live(Plain):
     def started(self, cell: str, step: str) -> None:
         self._remove(cell, step)
         self._tasks[cell, step] = self._progress.add_task(self._of(cell, step), total=None)
+
+    def progress(self, cell: str, step: str, text: str) -> None:
+        if (task := self._tasks.get((cell, step))) is not None:
+            self._progress.update(task, description=self._of(cell, f"{step}: {text}"))
 
     def finished(self, cell: str, step: str, state: str, seconds: float) -> None:
         self._remove(cell, step)

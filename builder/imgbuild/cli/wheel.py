@@ -21,6 +21,9 @@ def wheel(
         typer.Option("--arch", metavar="8.6", help="Not the cell's architectures. Repeatable."),
     ] = None,
     fix_flags: Annotated[bool, typer.Option("--fix-flags", help="Correct old -std and -gencode flags.")] = False,
+    plain_headers: Annotated[
+        bool, typer.Option("--plain-headers", help="Compile with all of torch's headers.")
+    ] = False,
     pull: PullOption = None,
     allow_unknown: UnknownOption = False,
     as_json: JsonOption = False,
@@ -36,7 +39,8 @@ def wheel(
     from imgbuild.pipeline.wheel import build_wheel, wheel_plan
 
     selection = select(matrix=matrix, cells=cells, every=every, pull=pull, allow_unknown=allow_unknown)
-    extension = replace(parse_source(source, Path.cwd()), fix_flags=fix_flags)
+    env = (("IMGBUILD_LIGHT_HEADERS", "0"),) if plain_headers else ()
+    extension = replace(parse_source(source, Path.cwd()), fix_flags=fix_flags, env=env)
     plan = wheel_plan(selection, selection.only(), extension, archs or (), say)
     engine = connect()
     try:

@@ -229,7 +229,7 @@ def _env(cell: Cell) -> Violations:
     paths = ":".join(value for name, value in (*extras.prepend, *extras.env) if name == "PATH")
     if "PATH" in dict(extras.env) and _PYTHON_FOLDER not in map(posixpath.normpath, paths.split(":")):
         cure = "list your folders under `prepend: {PATH: ...}` instead"
-        yield RuleViolation("refuse", "env", f"`env: PATH` drops {_PYTHON_FOLDER}, where Python is; {cure}")
+        yield RuleViolation("warn", "env", f"`env: PATH` drops {_PYTHON_FOLDER}, where Python is; {cure}")
 
 
 def _gpus(cell: Cell) -> Violations:

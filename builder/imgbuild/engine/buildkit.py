@@ -29,6 +29,8 @@ class BuildFailed(Failed):
 
 @dataclass(frozen=True)
 class BuildJob:
+    """What an engine is asked to build."""
+
     context: IO[bytes]  # a GNU-format tar: the engine takes a pax one for the Dockerfile itself
     arguments: Mapping[str, str] = field(default_factory=dict)
     no_cache: bool = False

@@ -16,12 +16,16 @@ SYSTEM_PODMAN_SOCKET = Path("/run/podman/podman.sock")
 
 @dataclass(frozen=True)
 class Tls:
+    """How to reach an engine over TLS."""
+
     folder: Path  # holds ca.pem, cert.pem and key.pem, each optional
     verify: bool
 
 
 @dataclass(frozen=True)
 class Endpoint:
+    """Where an engine may listen, and what named that place."""
+
     host: str  # as for DOCKER_HOST
     source: str  # why it is tried: "DOCKER_HOST", "the Docker context gpu-box"
     tls: Tls | None = None

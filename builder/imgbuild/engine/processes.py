@@ -9,6 +9,8 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Process:
+    """A process of this machine."""
+
     pid: int
     parent: int
     started: int  # in clock ticks since boot

@@ -9,6 +9,8 @@ from typing import Any, Literal
 
 @dataclass(frozen=True)
 class StepEvent:
+    """A change in the state of one of a build's steps."""
+
     key: str
     name: str
     state: Literal["running", "done", "cached", "failed"]
@@ -17,6 +19,8 @@ class StepEvent:
 
 @dataclass(frozen=True)
 class Output:
+    """Some bytes that a step printed."""
+
     key: str  # of its step
     data: bytes
 

@@ -47,6 +47,8 @@ class Denied(Unavailable):
 
 @dataclass(frozen=True)
 class Progress:
+    """How far a push or a pull has come."""
+
     layers: int
     layers_done: int
     bytes: int

@@ -29,6 +29,8 @@ def export(selection: Selection, plan: Plan, out: Path, notify: Callable[[str], 
     folder, settings, recipe = out / plan.cell.id, selection.settings, plan.recipe
     if recipe.base == DEFAULT_BASE and settings.pull == "never":
         recipe = replace(recipe, base=_bootstrapped(selection, notify))
+    for notice in settings.notices:
+        notify(notice)
     files = gather(recipe, fetch_sources(recipe, settings), settings)
     # buildx gets no argument from imgbuild, so here the mirrors have to be in a file.
     files["host/env"] = (mirrors := mirror_script(settings)).encode()

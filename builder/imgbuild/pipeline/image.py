@@ -93,7 +93,9 @@ def build_image(
     """Builds the plan's image, and gives it no tag. Its sources are fetched unless they are given."""
     engine, settings, recipe = session.engine, session.settings, plan.recipe
     fetched = fetched or fetch_sources(recipe, settings)
-    for message in (*settings.notices, *_warnings(plan.cell, fetched), *_new_certificates(settings)):
+    for notice in settings.notices:
+        session.watcher.note(plan.cell.id, notice)
+    for message in (*_warnings(plan.cell, fetched), *_new_certificates(settings)):
         session.watcher.warning(plan.cell.id, message)
     files = gather(recipe, fetched, settings, no_cache=session.no_cache)
     if engine.podman:
@@ -129,7 +131,8 @@ def _warnings(cell: Cell, fetched: Mapping[Source, Fetched]) -> Iterator[str]:
             found = scan(project_folder(tree, extension), cell, tree.root)
             left = [warning for warning in found if not (extension.fix_flags and warning.cured_by_fix_flags)]
             said = declared(tree, extension).warnings
-            yield from (f"{source.name}: {warning}" for warning in (*tree.warnings, *said, *left))
+            yield from (f"{source.name}: {warning}" for warning in (*said, *left))
+            yield from tree.warnings
 
 
 def _new_certificates(settings: Settings) -> Iterator[str]:

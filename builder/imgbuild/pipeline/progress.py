@@ -1,6 +1,7 @@
 """What a build tells whoever watches it, and its log."""
 
 import re
+import threading
 import time
 from collections import defaultdict, deque
 from collections.abc import Sequence
@@ -16,6 +17,10 @@ from imgbuild.smoke.report import Check
 
 _LAST_LINES = 25
 _LONGEST_LINE = 65536
+# A step that has a cache says something at once, unless another holds that cache.
+SECONDS_UNTIL_WAITING = 3.0
+# From dockerfiles/compile_tools/look_ahead.py, and from CMake's builds.
+_COMPILING = re.compile(r"\s*(?:imgbuild: (compil(?:ing|ed) .*)|(\[ *[\d/%]+\] Building \w+ object .*))")
 
 
 class Watcher:
@@ -26,6 +31,8 @@ class Watcher:
     def warning(self, cell: str, message: str) -> None: ...
 
     def started(self, cell: str, step: str) -> None: ...
+
+    def progress(self, cell: str, step: str, text: str) -> None: ...
 
     def finished(self, cell: str, step: str, state: str, seconds: float) -> None: ...
 
@@ -54,6 +61,7 @@ class Log:
         self._title = partial(title, steps=steps)
         self.path, self.failed = path, list[FailedStep]()
         self._cell, self._file, self._watcher = cell, file, watcher
+        self._sharing = {step.name for step in steps if step.caches}
         self._titles: dict[str, str] = {}
         self._since: dict[str, float] = {}
         self._ended: set[str] = set()
@@ -84,14 +92,25 @@ class Log:
         text = redact(line.decode(errors="replace").rstrip().rpartition("\r")[2])
         self._lines[key].append(text)
         self.write(f"{self._number(key)} {text}")
+        if found := _COMPILING.match(text):
+            self._watcher.progress(self._cell, self._titles[key], found[1] or found[2])
 
     def _start(self, step: StepEvent) -> None:
         if step.key not in self._since:
             self._since[step.key] = time.monotonic()
             self._ended.discard(step.key)
             self.write(f"{self._number(step.key)} {redact(' '.join(step.name.split()))}")
+            self._titles[step.key] = shown = self._title(step.name)
             if _shown(step):
-                self._watcher.started(self._cell, self._title(step.name))
+                self._watcher.started(self._cell, shown)
+            if shown.rpartition(" ")[2] in self._sharing:
+                timer = threading.Timer(SECONDS_UNTIL_WAITING, self._tell_if_waiting, [step.key])
+                timer.daemon = True
+                timer.start()
+
+    def _tell_if_waiting(self, key: str) -> None:
+        if key in self._since and not self._lines.get(key):
+            self._watcher.progress(self._cell, self._titles[key], "waiting for another compile to end")
 
     def _finish(self, step: StepEvent) -> None:
         if rest := self._partial.pop(step.key, b""):

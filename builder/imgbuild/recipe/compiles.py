@@ -24,7 +24,7 @@ from imgbuild.recipe.model import (
     scripts,
 )
 
-_ONE_AT_A_TIME = Cache("imgbuild-compile", "/imgbuild/lock")
+_COMPILER_CACHE = Cache("imgbuild-ccache", "/imgbuild/ccache")
 
 
 def archive_source(name: str, pin: SourcePin) -> Source:
@@ -80,7 +80,7 @@ def _compile(cell: Cell, source: Source, env: Pairs, prepend: Pairs) -> Step:
     settings = _assigning(env, "export ") + prepending(prepend) + _assigning(extension.env, "export ")
     files = scripts("build-extension", *["fix_flags.py"] * extension.fix_flags)
     files["settings.sh"] = settings + _assigning(tuple(own.items()))
-    return Step(source.stage, "compile", {}, files, (CERTIFICATES,), (_ONE_AT_A_TIME,))
+    return Step(source.stage, "compile", {}, files, (CERTIFICATES,), (_COMPILER_CACHE,))
 
 
 def _assigning(variables: Pairs, prefix: str = "") -> str:

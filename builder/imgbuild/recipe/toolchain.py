@@ -9,6 +9,7 @@ from imgbuild.files import shipped
 from imgbuild.lock.model import Lock
 from imgbuild.recipe.model import MIRRORS, Mount, Stage, Step, apt, installing, package_lists, scripts
 
+_EVERY_IMAGE = ("make", "git", "ca-certificates", "curl", "less", "openssh-client", "procps")
 _NVCC_SCRIPTS = {
     "conda": ("nvcc-conda", "nvcc.profile"),
     "debian": ("nvcc-debian", "nvcc.profile"),
@@ -19,9 +20,9 @@ _NVCC_SCRIPTS = {
 def toolchain_stages(cell: Cell, lock: Lock) -> list[Stage]:
     """They end with `toolchain`, which depends on nothing that a project adds but its features."""
     tools = scripts("install-conda", "install-wheels", "cuda_home.py", "compile-bytecode")
-    tools["conda.txt"] = (shipped() / "dockerfiles" / "tools" / f"{cell.platform.conda}.txt").read_text("utf-8")
+    tools["conda.txt"] = _pinned(cell.platform.conda)
     compiler = f"g++-{cell.gcc}" if sources(cell).gcc == "apt" else "binutils"
-    system = {"packages": [compiler, "make", "git", "ca-certificates"], "refresh": cell.extras.refresh}
+    system = {"packages": [compiler, *_EVERY_IMAGE], "refresh": cell.extras.refresh}
     return [
         Stage("tools", None, (Step("tools", "tools", {}, tools, (MIRRORS,)),)),
         Stage("fetch-apt", None, (Step("fetch-apt", "fetch-apt", system, scripts("install-apt"), (MIRRORS,)),)),
@@ -68,12 +69,25 @@ def _python_and_framework(cell: Cell, lock: Lock) -> Iterator[Step]:
         # Before 3.0, Triton does not import without torch, so the result could not be checked.
         strip_triton=not wheels.get("triton", "2.").startswith("2."),
     )
+    yield installing("wrappers", "wrappers", _compile_tools(cell), site_packages=site_packages)
     if "gl" in cell.extras.features:
         yield Step("gl", "gl", {}, scripts("install-apt", "10_nvidia.json"), (MIRRORS,))
     if files := package_lists(lock.layer("features")):
-        files |= scripts("nvcc-conda")
+        files |= scripts("nvcc-conda", *["nvcc-debian", "install-apt"] * ("debs.txt" in files))
         yield installing("features", "features", files, site_packages=site_packages, platform=cell.platform)
     prefixes = [f"{site_packages}/{spec.cmake}"] if spec and spec.cmake else []
     # conda-forge's builds keep their CMake files in the prefix itself.
     prefixes += ["/opt/python"] * (origins.framework == "conda") + ["/usr/local/cuda"]
     yield Step("build-env", "build-env", {"archs": cell.archs, "cmake_prefixes": prefixes, "env": origins.env})
+
+
+def _compile_tools(cell: Cell) -> dict[str, str]:
+    package = shipped() / "dockerfiles" / "compile_tools"
+    paths = sorted((*package.glob("*.py"), *package.rglob("*.h")))
+    files = {f"_imgbuild/{path.relative_to(package)}": path.read_text("utf-8") for path in paths}
+    return files | scripts("wrap-compilers") | {"conda.txt": _pinned(f"ccache-{cell.platform.conda}")}
+
+
+def _pinned(name: str) -> str:
+    """A list of conda packages that is the same for every cell, and so in no lock."""
+    return (shipped() / "dockerfiles" / "tools" / f"{name}.txt").read_text("utf-8")

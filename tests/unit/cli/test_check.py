@@ -59,12 +59,12 @@ def test_a_newer_release_passes_with_the_flag_or_the_variable(check, monkeypatch
     assert check("--cell", "cu132-torch2170").returncode == 0
 
 
-def test_a_variable_in_env_warns_and_a_path_without_python_is_refused(check, tmp_path):
+def test_a_variable_in_env_and_a_path_without_python_are_warned_of(check, tmp_path):
     env = "{PYTHONPATH: '/proj:$PYTHONPATH', PATH: '/proj/bin:$PATH'}"
     (tmp_path / "matrix.yaml").write_text(f"cells: [{{cuda: 12.1, cudnn: 8, env: {env}}}]")
     done = check()
-    assert done.returncode == 2
-    assert "matrix.yaml:1: cu121-cudnn8 cannot work\n  `env: PATH` drops /opt/python/bin" in done.stderr
+    assert done.returncode == 0
+    assert "warning: cu121-cudnn8: `env: PATH` drops /opt/python/bin" in done.stderr
     assert "$PYTHONPATH in `env: PYTHONPATH` is literal" in done.stderr and "`prepend: {PYTHONPATH:" in done.stderr
 
 

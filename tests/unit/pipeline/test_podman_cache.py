@@ -10,7 +10,10 @@ from imgbuild.render.context import render
         ("layers/cudnn/wheels.txt", {"cudnn", "wheels"}),
         ("layers/compile-ops/source/kernel.cu", {"compile-ops", "wheels"}),
         ("layers/fetch-apt/install-apt", {"fetch-apt", "compilers", "wheels"}),
-        ("layers/tools/uv", {"tools", "nvcc", "libraries", "cudnn", "nccl", "python", "framework", "wheels"}),
+        (
+            "layers/tools/uv",
+            {"tools", "nvcc", "libraries", "cudnn", "nccl", "python", "framework", "wrappers", "wheels"},
+        ),
         ("host/env", set()),
     ],
 )

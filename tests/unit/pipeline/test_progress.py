@@ -2,10 +2,11 @@ import io
 from pathlib import Path
 
 import pytest
+from engines import wait_until
 
 from imgbuild.engine.trace import Output, StepEvent
 from imgbuild.pipeline.progress import FailedStep, Log, Watcher, title
-from imgbuild.recipe.model import Step
+from imgbuild.recipe.model import Cache, Step
 
 STEPS = [Step("cudnn", ""), Step("cud", "")]
 CUDNN = "[toolchain 6/9] RUN --mount=type=bind,source=host \\\n cd /run/imgbuild/cudnn \\\n && install-wheels"
@@ -73,3 +74,14 @@ def test_a_password_is_hidden_wherever_its_line_is_split():
     for cut in range(len(line)):
         text, _, _ = logged(Output("a", line[:cut]), Output("a", line[cut:]))
         assert text == "#1 fetching https://***@mirror.example.org/é\n"
+
+
+def test_a_compile_tells_its_files_and_one_that_waits_says_so(monkeypatch):
+    monkeypatch.setattr("imgbuild.pipeline.progress.SECONDS_UNTIL_WAITING", 0)
+    steps, watcher = [Step(name, "", caches=(Cache("id", "/cache"),)) for name in ("one", "two")], Recorder()
+    watcher.progress = lambda cell, step, text: watcher.seen.append((step, text))
+    log = Log("cell", Path("build.log"), io.StringIO(), watcher, steps)
+    log(StepEvent("a", "RUN cd /run/imgbuild/one && make", "running"))
+    wait_until(lambda: ("one", "waiting for another compile to end") in watcher.seen)
+    log(Output("a", b"  imgbuild: compiling 2 of 9: a.cu\nnoise\n[3/7] Building CUDA object b.cu.o\n"))
+    assert watcher.seen[-2:] == [("one", "compiling 2 of 9: a.cu"), ("one", "[3/7] Building CUDA object b.cu.o")]

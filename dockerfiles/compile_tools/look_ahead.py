@@ -13,6 +13,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -54,7 +55,9 @@ def add_to(build_ext: Any) -> None:
     def build_after_looking_ahead(build: Any) -> None:
         # A build of the project's own, as with CMake, may do anything between two compiles, or forgive a failed one.
         plain = type(build).build_extension is build_ext.build_extension
-        if plain and not any(getattr(module, "optional", False) for module in build.extensions):
+        compilers = [getattr(build.compiler, name, None) or [""] for name in ("compiler_so", "compiler_cxx")]
+        wrapped = all((shutil.which(words[0]) or "").startswith("/usr/local/bin/") for words in compilers)
+        if plain and wrapped and not any(getattr(module, "optional", False) for module in build.extensions):
             _run(_commands(build))
         build_extensions(build)
 

@@ -43,6 +43,8 @@ def main(compiler: str, words: list[str]) -> int:
     # `nvcc -E` shows only the device's side of a file, so a key made from it would miss an edit to the host's.
     # In this mode the key is made from the files themselves, and ccache needs their list.
     os.environ.update(CCACHE_DEPEND="1", CCACHE_COMPILERTYPE="nvcc")
+    hidden = [os.environ.get(name, "") for name in ("CCACHE_NAMESPACE", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS")]
+    os.environ["CCACHE_NAMESPACE"] = "|".join(hidden).replace("$", "%")  # ccache would expand a $
     with tempfile.TemporaryDirectory() as scratch:
         listing = [] if {"-MD", "-MMD"} & {*words} else ["-MD", "-MF", os.path.join(scratch, "files.d")]
         return _status([_CCACHE, compiler, *words, *listing])

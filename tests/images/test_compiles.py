@@ -63,12 +63,14 @@ def test_only_what_has_changed_is_compiled_again_in_any_project(project, tmp_pat
 def test_the_real_build_takes_every_file_from_the_look_ahead_and_stops_at_an_error(engine, cell_image):
     script = (
         "cp -r /source ~/source && cd ~/source && python setup.py -q build_ext >&2 && ccache --print-stats"
+        " && NVCC_APPEND_FLAGS=-DOTHER python setup.py -q build_ext --force >&2"
         " && echo misspelt >> two.cu && rm -r build && python setup.py -q build_ext"
     )
     files = {f"/source/{name}": text.encode() for name, text in SOURCES.items()}
     env = {"CCACHE_DIR": "/tmp/cache", "TORCH_CUDA_ARCH_LIST": "8.6"}
     done = run_job(engine, cell_image, ["sh", "-c", script], files=files, env=env, user="54321")
     assert "\ncache_miss\t4\n" in done.stdout and "\ndirect_cache_hit\t4\n" in done.stdout, done.stdout + done.stderr
+    assert re.search(r"compiled 2 of 4 files \(\w+.cu, \w+.cu\)", done.stderr)
     assert done.exit_code == 1 and done.stderr.count("two.cu(5): error") == 1, done.stderr
 
 

@@ -40,7 +40,9 @@ class Draft:
         if _content(self.path) != self.before:
             raise Failed(f"{self.path} was changed meanwhile, so nothing was added to it", "run the command again")
         locks = sorted((self.selection.matrix.path.parent / "locks").glob("*.json"))
-        files = {self.path.parent / "locks" / lock.name: lock.read_bytes() for lock in locks} | {self.path: self.after}
+        files = {self.path.parent / "locks" / lock.name: lock.read_bytes() for lock in locks}
+        # A link to the matrix stays. One in a lock's place is replaced, since a cloned project may aim it anywhere.
+        files[self.path.resolve()] = self.after
         with ExitStack() as undo:
             for path, content in files.items():
                 undo.callback(_write, path, _content(path))
@@ -143,9 +145,8 @@ def _content(path: Path) -> bytes | None:
     return path.read_bytes() if path.is_file() else None
 
 
-def _write(path: Path, content: bytes | None) -> None:
-    """Replaces or removes a file. A link to it and its permissions stay."""
-    target = path.resolve()
+def _write(target: Path, content: bytes | None) -> None:
+    """Replaces or removes a file. Its permissions stay."""
     if content == _content(target):
         return
     if content is None:

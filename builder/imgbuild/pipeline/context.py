@@ -1,11 +1,13 @@
 """Completes a recipe's context with what has to be fetched or is the host's own."""
 
 import base64
+import re
 import shlex
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from imgbuild.errors import BadInput
 from imgbuild.extensions.fetch import fetch
 from imgbuild.extensions.fetched import Fetched
 from imgbuild.extensions.metadata import declared
@@ -13,6 +15,7 @@ from imgbuild.files import cache_dir, write_atomically
 from imgbuild.lock.mirrors import Mirrors, find_mirrors, with_mirrors
 from imgbuild.network import proxies
 from imgbuild.recipe.model import Recipe, Source
+from imgbuild.redaction import shown
 from imgbuild.render.context import render
 from imgbuild.settings import Settings
 
@@ -40,7 +43,7 @@ def gather(
     for source, tree in fetched.items():
         files |= {f"{source.folder}/{name}": tree.root / name for name in tree.files}
         if not source.listed:
-            files[source.build_requires] = "\n".join(declared(tree, source.extension).build_requires).encode()
+            files[source.build_requires] = _build_requires(source, tree).encode()
     return files
 
 
@@ -60,6 +63,16 @@ def mirror_script(settings: Settings) -> str:
     }
     lines = [f"export {name}={shlex.quote(value)}\n" for name, value in variables.items() if value]
     return "".join(lines) + ". /imgbuild/host/tls/env\n"
+
+
+def _build_requires(source: Source, tree: Fetched) -> str:
+    """What an archive needs in order to build, for a step that has the mirrors' logins in its variables."""
+    texts = declared(tree, source.extension).build_requires
+    # uv would expand a variable in a URL, and send its value there.
+    if unsafe := next((text for text in texts if re.search(r"[$\r\n]", text)), None):
+        problem = f"{source.extension.location} has the build requirement {shown(unsafe)}, which names a variable"
+        raise BadInput(problem, "ask for a release that has a wheel")
+    return "\n".join(texts)
 
 
 def _certificates(mirrors: Mirrors) -> dict[str, bytes]:

@@ -34,12 +34,13 @@ def archive_source(name: str, pin: SourcePin) -> Source:
 
 def archive_stage(cell: Cell, source: Source) -> Stage:
     requires = installing(f"requires-{source.name}", "build-requires", {"requirements.txt": ""})
-    return Stage(source.stage, "toolchain", (requires, _compile(cell, source, (), ())))
+    headers = apt(f"apt-{source.name}", cell.extras.apt)
+    return Stage(source.stage, "toolchain", (*headers, requires, _compile(cell, source, (), ())))
 
 
 def extension_stage(cell: Cell, source: Source, requires: Sequence[Package], after: Sequence[Source]) -> Stage:
     """The compile sees the cell's packages and variables, what it alone `requires`, and the wheels of `after`."""
-    steps = apt(f"apt-{source.name}", source.extension.apt)
+    steps = apt(f"apt-{source.name}", (name for each in (*after, source) for name in each.extension.apt))
     if files := package_lists(requires):
         steps.append(installing(f"requires-{source.name}", "requires", files))
     steps += install(f"before-{source.name}", after)

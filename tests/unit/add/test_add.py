@@ -196,3 +196,11 @@ def test_an_edit_made_during_the_build_is_not_lost(project, add):
     project.write("matrix.yaml", BLOCK)
     result = add("tqdm", build=lambda: project.write("matrix.yaml", "# mine") and None)
     assert (result.code, "changed meanwhile" in result.err, files(project)) == (1, True, {"matrix.yaml": b"# mine"})
+
+
+def test_a_link_in_a_locks_place_is_not_written_through(project, add, tmp_path):
+    project.matrix({"cuda": "12.1", "torch": "2.4.1"})
+    (project.folder / "locks").mkdir()
+    (project.folder / f"locks/{A}.json").symlink_to(tmp_path / "elsewhere")
+    assert add("tqdm").code == 0
+    assert not (tmp_path / "elsewhere").exists() and project.run("lock", "--check").code == 0

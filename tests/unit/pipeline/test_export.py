@@ -135,3 +135,11 @@ def test_a_builds_mirrors_are_in_no_file_of_its_context(project):
     script = files["host/env"].decode() + 'printf %s "$UV_DEFAULT_INDEX"'
     env = os.environ | build_arguments("base", load_settings())
     assert subprocess.run(["bash", "-c", script], env=env, capture_output=True, text=True).stdout == index
+
+
+def test_an_archive_cannot_have_the_login_put_in_a_url(project):
+    wanted = f"x @ {project.indexes.url}/${{UV_DEFAULT_INDEX}}/x-1-py3-none-any.whl"
+    project.indexes.sdist("plain", "1.0", files={"pyproject.toml": f'[build-system]\nrequires = ["{wanted}"]\n'})
+    project.matrix(TORCH | {"packages": ["plain"]})
+    result = render(project)
+    assert (result.code, "plain==1.0 has the build requirement" in result.err) == (2, True), result.err

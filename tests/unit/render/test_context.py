@@ -11,8 +11,11 @@ from hypothesis import strategies as st
 from indexes import make_wheel
 from projects import dangling, instructions, rendered
 
+from imgbuild.cell import Extension
 from imgbuild.errors import Failed
-from imgbuild.recipe.model import MIRRORS, Step
+from imgbuild.extensions.fetched import SourcePin
+from imgbuild.recipe.compiles import extension_stage
+from imgbuild.recipe.model import MIRRORS, Source, Step
 from imgbuild.render.templates import quoted, step_text
 
 TORCH = {"cuda": "12.1", "torch": "2.4.1"}
@@ -137,3 +140,16 @@ def test_a_fault_in_a_template_names_its_line(project):
     (project.use_checkout("copy") / "dockerfiles/steps/apt.j2").write_text("RUN true\nRUN {{ misspelt }}\n")
     with pytest.raises(Failed, match=r"apt\.j2:2: cannot render: 'misspelt' is undefined"):
         step_text(Step("apt", "apt"))
+
+
+def test_a_compile_has_the_system_packages_that_it_builds_on(project):
+    def installed(stage):
+        (found,) = (each for each in project.plan().recipe.stages if each.name == stage)
+        return [name for step in found.steps if step.template == "apt" for name in step.values["packages"]]
+
+    project.matrix({"cuda": "12.1", "jittor": "1.3.11", "apt": ["libpq-dev"]})
+    assert installed("compile-jittor.sdist") == ["libpq-dev"]
+
+    cell = project.plan().cell
+    below, own = (Source(name, Extension(name, "path", "/x", apt=(f"lib{name}",)), SourcePin("0")) for name in "ab")
+    assert extension_stage(cell, own, (), [below]).steps[0].values["packages"] == ["liba", "libb"]

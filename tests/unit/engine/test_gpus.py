@@ -5,6 +5,7 @@ import pytest
 from imgbuild.engine import gpus, podman
 from imgbuild.engine.connect import Engine
 from imgbuild.engine.endpoints import Endpoint
+from imgbuild.engine.spec import RunSpec
 
 RUNTIME = {"Runtimes": {"runc": {}, "nvidia": {}}}
 ROOTLESS = {"SecurityOptions": ["name=seccomp,profile=builtin", "name=rootless"]}
@@ -49,6 +50,6 @@ def test_the_way_to_ask(engine, info, machine, kind, reason):
 
 
 def test_podman_is_asked_for_a_device(engine):
-    host = gpus.host_settings(gpus.gpu_access(engine(cdi=["0", "all"], podman=True)))
-    settings = {"Image": "a", "Entrypoint": ["b"], "Labels": {}, "HostConfig": {"NetworkMode": "none", **host}}
-    assert podman._spec(settings)["devices"] == [{"path": "nvidia.com/gpu=all"}]
+    found = engine(cdi=["0", "all"], podman=True)
+    found.info["MemTotal"] = 8
+    assert podman.podman_settings(found, RunSpec("a", ("b",), gpus=True))["devices"] == [{"path": "nvidia.com/gpu=all"}]

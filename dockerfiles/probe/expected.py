@@ -14,6 +14,7 @@ from . import shell
 from .outcome import Failed, Skipped, require
 
 RECORDS = Path("/etc/imgbuild")
+_NEWEST = {"lock.json": 2}  # the newest format that the probe reads, where that is not 1
 
 _ASK_TORCH = """
 import json, torch
@@ -65,7 +66,7 @@ def record(name: str) -> Any:
     if not path.is_file():
         return None
     data = json.loads(path.read_bytes())
-    require(data.get("version", 1) <= 1, f"{path} has a newer format than this probe reads")
+    require(data.get("version", 1) <= _NEWEST.get(name, 1), f"{path} has a newer format than this probe reads")
     return data
 
 

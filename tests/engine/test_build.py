@@ -130,6 +130,14 @@ def test_a_proxy_serves_the_build_and_stays_out_of_image_and_log(small):
     assert "hunter2" not in f"{log}{done.stderr}{api.history(outcome['image'])}{api.inspect_image(outcome['image'])}"
 
 
+def test_a_mirrors_login_reaches_a_step_and_stays_out_of_image_and_history(small):
+    build, env = small('RUN test -n "$FTP_PROXY"'), {"IMGBUILD_PYPI_INDEX": "http://me:hunter2@127.0.0.1:9"}
+    (outcome,) = json.loads(build.run("--no-test", "--json", env=env).stdout)
+    assert outcome["status"] == "built"
+    api = build.engine.api
+    assert "FTP_PROXY=" not in f"{api.history(outcome['image'])}{api.inspect_image(outcome['image'])}".upper()
+
+
 @pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 130), (signal.SIGKILL, -9)])
 def test_an_interrupted_build_stops_on_the_engine_too_and_resumes(small, pause, tmp_path, number, code):
     build, scratch = small(pause.step), tmp_path / "scratch"

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from imgbuild.engine import containers, images
+from imgbuild.engine import spec, images
 from imgbuild.engine.containers import run_job
 from imgbuild.engine.gpus import GpuAccess
 from imgbuild.smoke import probe, run
@@ -96,9 +96,9 @@ def smoke_with_gpu(engine, cell, small_image, monkeypatch):
 
     def smoke(host_settings, gpu="auto"):
         monkeypatch.setattr(run, "run_job", with_script)
-        for module in (run, containers):
+        for module in (run, spec):
             monkeypatch.setattr(module, "gpu_access", lambda engine: GpuAccess("gpus", "claimed"))
-        monkeypatch.setattr(containers, "host_settings", lambda *_: host_settings)
+        monkeypatch.setattr(spec, "host_settings", lambda *_: host_settings)
         told = []
         report = run.smoke_test(engine, cell, images.find(engine, small_image), gpu=gpu, on_check=told.append)
         assert sorted(told, key=str) == sorted(report.checks, key=str)

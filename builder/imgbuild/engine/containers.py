@@ -142,7 +142,8 @@ def _prefixed(engine: Engine, container: str, prefixes: Mapping[str, bytes]) -> 
 
 def _copy_in(engine: Engine, container: str, files: Mapping[str, bytes | Path]) -> None:
     if files:
-        with archives.packed(files) as archive:
+        followed = {name: file.resolve() if isinstance(file, Path) else file for name, file in files.items()}
+        with archives.packed(followed) as archive:
             engine.api.put_archive(container, "/", archive)
 
 

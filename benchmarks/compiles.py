@@ -27,7 +27,7 @@ from imgbuild.matrix.extensions import parse_source
 from imgbuild.settings import load_settings
 
 PLAIN = "TIMEFORMAT='%R s, processor %U + %S s'; time pip wheel -q --no-build-isolation --no-deps -w /tmp /source"
-JIT = "from torch.utils.cpp_extension import load; load('jit', ['headers.cu'])"
+JIT = "from torch.utils.cpp_extension import load; load('jit', ['binding.cpp', 'blend.cu'])"
 
 
 class Times(NamedTuple):
@@ -81,14 +81,16 @@ def rows(folder: Path, against: Times) -> Iterator[tuple[str, ...]]:
         file.write("\n__global__ void edited() {}\n")
     edited, note = build(folder, namespace, [])
     yield row("after an edit to one .cu file", edited.processor, against.processor, note)
-
-    jit = folder.with_name("jit")
-    jit.mkdir()
-    shutil.copy(shipped() / "dockerfiles/probe/sources/headers.cu", jit)
-    variables = (f"--env=CCACHE_NAMESPACE={namespace}", "--env=TORCH_CUDA_ARCH_LIST=8.6")
-    run = ("run", "--cell", "cu121-torch241", *variables, "--", "python", "-c", JIT)
-    cold, warm = (imgbuild(jit, *run)[0] for _ in range(2))
+    cold, warm = jit_imports(folder.with_name("jit"))
     yield row("a JIT operator's second import, to its first (wall time)", warm, cold)
+
+
+def jit_imports(folder: Path) -> tuple[float, float]:
+    """The seconds of a small operator's first import, and of its second in a new container."""
+    shutil.copytree(shipped() / "tests/images/fixtures/heavy-headers", folder)
+    variables = (f"--env=CCACHE_NAMESPACE={uuid.uuid4().hex}", "--env=TORCH_CUDA_ARCH_LIST=8.6")
+    run = ("run", "--cell", "cu121-torch241", *variables, "--", "python", "-c", JIT)
+    return imgbuild(folder, *run)[0], imgbuild(folder, *run)[0]
 
 
 def main() -> None:

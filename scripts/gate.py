@@ -2,9 +2,11 @@
 
 import argparse
 import hashlib
+import os
 import re
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -74,7 +76,9 @@ def record(plans: list[Plan], reports: list[Report]) -> None:
     write_atomically(shipped() / _RECIPES, _HEADER + "".join(f"{cell} {proven[cell]}\n" for cell in sorted(proven)))
     page, mark = shipped() / "docs/cells.md", "<!-- table -->"
     before, _, after = page.read_text().split(mark)
-    table = subprocess.check_output([sys.executable, "-m", "imgbuild", "report", "--markdown"], text=True)
+    with tempfile.TemporaryDirectory() as empty:  # so that the table shows evidence/, and no report of this machine
+        command = [sys.executable, "-m", "imgbuild", "report", "--markdown"]
+        table = subprocess.check_output(command, env=os.environ | {"IMGBUILD_HOME": empty}, text=True)
     write_atomically(page, f"{before}{mark}\n{table}{mark}{after}")
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from imgbuild.engine import spec, images
+from imgbuild.engine import images, spec
 from imgbuild.engine.containers import run_job
 from imgbuild.engine.gpus import GpuAccess
 from imgbuild.smoke import probe, run

@@ -113,6 +113,16 @@ def test_a_matrix_gets_nothing_outside_the_project_unasked(project, data, tmp_pa
     assert project.sh("ls /in", "-v", "context:/in").stdout == "Dockerfile\n"
 
 
+def test_pythonpath_gets_the_folders_that_are_mounted(project, data):
+    project.matrix(pythonpath=[".:src", str(data)])
+    top = project.folder.resolve()
+    done = project.sh("echo $PYTHONPATH")
+    assert done.stdout == f"{top}:{top}/src\n"
+    assert f"{data} is left off PYTHONPATH: it is not mounted" in done.stderr
+    assert project.sh("echo $PYTHONPATH", "-v", f"{data}:/data").stdout == f"{top}:{top}/src:/data\n"
+    assert project.sh("echo $PYTHONPATH", "-e", "PYTHONPATH=/mine").stdout == "/mine\n"
+
+
 def test_at_a_terminal_it_asks(project, data):
     project.matrix(volumes=[f"{data}:/in"])
     for answer, code in ((b"\n", 2), (b"y\n", 0)):

@@ -22,13 +22,15 @@ def test_a_failure_is_cured_or_ends_with_the_line_to_edit(project, built):
             "README.md": "## Install\n\n    pip install torch==2.4.1\n",
             # No reading finds this import, and only the check shows it.
             "train.py": "import helpers\nraise SystemExit('the main code ran')\n",
+            "tools/eval.py": "import helpers\n",
             "helpers.py": "__import__('termcolor'[:])\nfrom torch import no_such_name\n",
         }
     )
     result = set_up(project, expect=1)
     assert result["cures"] == ["added termcolor, for the module termcolor"]
     assert [(one["entry"], one["status"], one["place"]) for one in result["project"]] == [
-        ("train.py", "failed", "helpers.py:2")
+        ("train.py", "failed", "helpers.py:2"),
+        ("tools/eval.py", "failed", "helpers.py:2"),
     ]
     assert "first error: ImportError: cannot import name 'no_such_name'" in result["said"]
     assert "matrix.yaml:" in result["said"].splitlines()[-1]
@@ -36,7 +38,8 @@ def test_a_failure_is_cured_or_ends_with_the_line_to_edit(project, built):
     matrix = (project.folder / "matrix.yaml").read_text() + "# mine\n"
     project.write({"helpers.py": "import termcolor\n", "matrix.yaml": matrix})
     result = set_up(project)
-    assert [one["status"] for one in result["project"]] == ["passed"]
+    assert [one["status"] for one in result["project"]] == ["passed", "passed"]
+    project.imgbuild("run", "--", "python", "tools/eval.py")
     assert (project.folder / "matrix.yaml").read_text() == matrix
 
 

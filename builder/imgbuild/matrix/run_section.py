@@ -1,16 +1,17 @@
-"""Reads volumes and ports as Docker spells them, from flags and from the matrix's `run:` section."""
+"""Reads the matrix's `run:` section, and the flags that give volumes and ports as Docker spells them."""
 
 import ipaddress
 import os
 import re
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from imgbuild.matrix.nodes import Node
 from imgbuild.redaction import shown
 
-KEYS = ("volumes", "ports")
+KEYS = ("volumes", "ports", "pythonpath")
 LOOPBACK = "127.0.0.1"
 # SELinux is off for a container with mounts, so z and Z have nothing to do.
 _OPTIONS = {"ro", "rw", "z", "Z"}
@@ -49,6 +50,7 @@ class RunSection:
 
     volumes: tuple[Volume, ...] = ()
     ports: tuple[Published, ...] = ()
+    pythonpath: tuple[Path, ...] = ()  # absolute, and not yet followed through links
 
 
 def read_section(node: Node, folder: Path) -> RunSection:
@@ -57,7 +59,14 @@ def read_section(node: Node, folder: Path) -> RunSection:
         item.read("volumes", partial(read_volume, folder=folder, place=item.place)) for item in given.get("volumes", ())
     )
     ports = (item.read("ports", partial(read_ports, place=item.place)) for item in given.get("ports", ()))
-    return RunSection(tuple(volumes), tuple(port for several in ports for port in several))
+    folders = (item.read("pythonpath", partial(_folders, start=folder)) for item in given.get("pythonpath", ()))
+    return RunSection(tuple(volumes), tuple(chain(*ports)), tuple(chain(*folders)))
+
+
+def _folders(text: str, start: Path) -> list[Path]:
+    if "$" in text or not text.isprintable() or not all(text.split(":")):
+        raise ValueError(f"{shown(text)} is not a folder", "list only folders, as in [., src]: no variable is expanded")
+    return [Path(os.path.normpath(start / os.path.expanduser(part))) for part in text.split(":")]
 
 
 def read_volume(text: str, folder: Path, place: str) -> Volume:

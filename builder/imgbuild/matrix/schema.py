@@ -76,6 +76,7 @@ _RUN = {
         _one_or_list({"type": ["string", "integer"]}),
         "Ports to publish: [[ADDRESS:]HOST:]PORT[/udp], on loopback unless an address is given.",
     ),
+    "pythonpath": (_one_or_list(_TEXT), "Folders to import from, relative to this file."),
 }
 _TOP = {
     "version": ({"enum": [load.VERSION, str(load.VERSION)]}, "The version of this file's format."),
@@ -83,7 +84,7 @@ _TOP = {
     "defaults": (_use("cell"), "What every cell starts from, unlisted ids included."),
     "cells": ({"type": "array", "items": _use("cell")}, "The cells. A list of versions multiplies."),
     "exclude": ({"type": "array", "items": _use("exclusion")}, "Removes each cell that has all of an entry."),
-    "run": (_mapping(run_section.KEYS, _RUN), "What `imgbuild run` mounts and publishes. It never changes an image."),
+    "run": (_mapping(run_section.KEYS, _RUN), "What `imgbuild run` gives a container. It never changes an image."),
 }
 _CELL = {
     "cuda": (_use("versions"), "CUDA: 12.1, 12.1.1 or cu121."),

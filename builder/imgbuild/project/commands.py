@@ -15,6 +15,7 @@ from imgbuild.project.model import Stated
 from imgbuild.project.shell import SCRIPT_FOLDER, Command, commands_in, expand
 
 MAX_DEPTH = 8  # of scripts that run scripts
+MAX_FOLDERS = 20  # of one PYTHONPATH
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.S)
 _WRAPPERS = {"sudo", "time", "env", "nohup", "exec", "-H", "-E"}
@@ -71,8 +72,14 @@ class Shell:
     def assign(self, name: str, value: str, step: Step | None) -> None:
         """Sets a variable. With the step that exports it, later builds see it."""
         self.variables[name] = value
+        self._note_pythonpath(name, value)
         if step and not step.standing.optional:
             self.exported[name] = Stated(f"{name}={value}", step.place)
+
+    def _note_pythonpath(self, name: str, value: str) -> None:
+        if name == "PYTHONPATH":
+            folders = (self.folders.find(word) for word in value.split(":")[:MAX_FOLDERS] if word)
+            self.findings.pythonpath += [folder for folder in folders if folder and self.folders.has(folder)]
 
     def _run(self, command: Command, step: Step) -> bool:
         self.variables["PWD"] = str(self.folders.current)
@@ -87,6 +94,8 @@ class Shell:
             for found in assigned:
                 self.assign(found[1], found[2], step if "export" in words else None)
             return True
+        for found in assigned:
+            self._note_pythonpath(found[1], found[2])
         understood = self._dispatch(words[start:], step)
         if step.builds and not step.standing.optional:
             settings = [*self.exported.values(), *(Stated(found[0], step.place) for found in assigned)]

@@ -1,6 +1,7 @@
 """What reading a project's instructions collects."""
 
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from imgbuild.project.model import Declarations, Place, Stated
 from imgbuild.redaction import public_url
@@ -28,6 +29,7 @@ class Findings:
     env: list[Stated] = field(default_factory=list)
     scripts: list[Stated] = field(default_factory=list)
     not_understood: list[Stated] = field(default_factory=list)
+    pythonpath: list[Path] = field(default_factory=list)  # the project's folders that it is given
     followed: dict[str, Standing] = field(default_factory=dict)  # the files that commands have led to
 
     def add(self, found: Declarations, optional: bool) -> None:

@@ -38,25 +38,31 @@ class Imports:
     files: tuple[Path, ...]
     jit: tuple[Stated, ...]  # the files that compile an operator as they run
     warnings: tuple[str, ...]
+    pythonpath: tuple[Stated, ...] = ()  # the folders that an import needs on it, from the project's top
 
 
-def follow(root: Path, entries: Sequence[str], folders: Sequence[Path] = ()) -> Imports:
-    """`entries` are scripts or dotted modules. The modules of `folders`, which get installed, are followed too."""
-    found = _Findings(Path(os.path.realpath(root)), folders)
+def follow(root: Path, entries: Sequence[str], folders: Sequence[Path] = (), named: Sequence[Path] = ()) -> Imports:
+    """`entries` are scripts or dotted modules. The modules of `folders`, which get installed, are followed too.
+
+    So are those that PYTHONPATH would give, with the project's top on it, and the folders `named` for it.
+    """
+    found = _Findings(Path(os.path.realpath(root)), folders, named)
     for entry in entries:
         _Run(found, entry).follow()
     files = tuple(root / path.relative_to(found.root) for path in found.files)
-    return Imports(
-        tuple(found.external.values()), tuple(found.unbuilt.values()), files, tuple(found.jit), tuple(found.warnings)
-    )
+    external, unbuilt = tuple(found.external.values()), tuple(found.unbuilt.values())
+    pythonpath = tuple(Stated(str(path.relative_to(found.root)), place) for path, place in found.pythonpath.items())
+    return Imports(external, unbuilt, files, tuple(found.jit), tuple(found.warnings), pythonpath)
 
 
 class _Findings:
     """What all entry points share."""
 
-    def __init__(self, root: Path, folders: Sequence[Path]) -> None:
+    def __init__(self, root: Path, folders: Sequence[Path], named: Sequence[Path]) -> None:
         self.root, self.builds = root, builds(root)
         self.installed = [read_build(Path(os.path.realpath(folder)), root) for folder in folders]
+        self.named = [Path(os.path.realpath(folder)) for folder in named[:_MOST_PATHS]]
+        self.pythonpath: dict[Path, Place] = {}
         self.external: dict[str, Import] = {}
         self.unbuilt: dict[str, Import] = {}
         self.files: dict[Path, None] = {}
@@ -82,7 +88,7 @@ class _Run:
         self.script = Path(os.path.normpath(self.root / entry)) if entry.endswith(".py") else None
         # A relative folder starts where the script is run from, which is one of these two.
         self.starts = list(dict.fromkeys([self.script.parent if self.script else self.root, self.root]))
-        self.path = list(self.starts)
+        self.path = self.starts[:1]
         own = [] if self.script else [build for build in found.builds if build.folder == self.root]
         self.installed = {n: p for b in own + found.installed for n, p in zip(b.packages, b.sources, strict=True)}
         self.loaded: dict[str, bool] = {}
@@ -150,6 +156,10 @@ class _Run:
             if not (request.level or request.module.partition(".")[0] in STANDARD):
                 note(self.found.external, request.module, request.names)
             return
+        if not request.level and module.name not in self.installed:
+            homes = (each.parent for each in module.folders or filter(None, [module.file]))
+            for home in (home for home in homes if home not in self.path):
+                self.found.pythonpath.setdefault(home, place)
         yield module, optional
         for index, part in enumerate(parts):
             if UNKNOWN in part:
@@ -187,7 +197,9 @@ class _Run:
 
     def _top(self, name: str, below: list[str], request: Request) -> Module | None:
         """The project's own top-level module. A folder with no __init__.py yields to an installed package."""
-        places = [folder / name for folder in self.path] + ([self.installed[name]] if name in self.installed else [])
+        offered = [] if name in STANDARD else [self.root, *([] if name in self.installed else self.found.named)]
+        places = [folder / name for folder in dict.fromkeys(self.path + offered)]
+        places += [self.installed[name]] if name in self.installed else []
         module = first_of(self.found.module_at(name, place) for place in places)
         if module is None or module.file or name in self.installed:
             return module

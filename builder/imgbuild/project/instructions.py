@@ -31,6 +31,7 @@ class Instructions:
     env: tuple[Stated, ...]  # NAME=value for a build, without what the image sets
     scripts: tuple[Stated, ...]  # the project's Python files, from its top, and the modules that are run with -m
     not_understood: tuple[Stated, ...]  # commands of the install sections, among them copies and downloads
+    pythonpath: tuple[Path, ...] = ()  # the project's folders that any command puts on PYTHONPATH
 
 
 def read_instructions(root: Path) -> Instructions:
@@ -50,10 +51,9 @@ def read_instructions(root: Path) -> Instructions:
             aside = wording.is_optional_heading(re.sub(r"(?i)dockerfile", "", _title(file)))
             read_dockerfile(file, shell, Standing(aside or found.has_installs()))
     declarations = merge(found.parts)
-    return Instructions(
-        replace(declarations, dependencies=_without_repeats(declarations.dependencies)),
-        *map(first_of_each, (found.apt, found.env, found.scripts, found.not_understood)),
-    )
+    declarations = replace(declarations, dependencies=_without_repeats(declarations.dependencies))
+    apt, env, scripts, others = map(first_of_each, (found.apt, found.env, found.scripts, found.not_understood))
+    return Instructions(declarations, apt, env, scripts, others, tuple(dict.fromkeys(found.pythonpath)))
 
 
 class _Reader:

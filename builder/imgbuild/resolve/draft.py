@@ -25,6 +25,7 @@ class Draft:
     why: dict[str, str]  # for each version, and for `as_of`
     lists: dict[ListKey, dict[str, str]] = field(default_factory=lambda: {key: {} for key in get_args(ListKey)})
     extensions: dict[Extension, str] = field(default_factory=dict)
+    pythonpath: dict[str, str] = field(default_factory=dict)  # for `run:`, so it is no part of the cell
     compromises: list[str] = field(default_factory=list)
     left: list[str] = field(default_factory=list)  # what is not carried, and why
     warnings: list[str] = field(default_factory=list)

@@ -46,6 +46,9 @@ def matrix_text(draft: Draft, command: str) -> str:
     }
     for key, items in lists.items():
         lines += [f"    {key}:", *(_commented(f"      - {item}", why) for item, why in items.items())] if items else []
+    if draft.pythonpath:
+        lines += ["run:", "  pythonpath:"]
+        lines += (_commented(f"    - {_quoted(folder)}", why) for folder, why in draft.pythonpath.items())
     return "\n".join(lines) + "\n"
 
 

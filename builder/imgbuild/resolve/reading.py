@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
@@ -89,7 +90,8 @@ def _with_imports(reading: Reading) -> Reading:
     named = [*declared, *reading.instructions.declarations.dependencies]
     listed = [item.path for item in named if item.path and not item.optional]
     entries = [entry.value for entry in reading.entries]
-    imports, followed = follow(reading.root, entries), list[Path]()
+    imports_with = partial(follow, reading.root, entries, named=reading.instructions.pythonpath)
+    imports, followed = imports_with(), list[Path]()
     hidden = frozenset(folder for wanted in imports.unbuilt if (folder := _folder_for(wanted, named, reading)))
     needed: dict[Path, Import] = {}
     while True:
@@ -99,7 +101,7 @@ def _with_imports(reading: Reading) -> Reading:
         folders = list(dict.fromkeys([*listed, *needed]))
         if folders == followed:
             return replace(reading, imports=imports, imported_folders=needed, hidden_folders=hidden)
-        imports, followed = follow(reading.root, entries, folders), folders
+        imports, followed = imports_with(folders), folders
 
 
 def _folder_for(wanted: Import, named: list[Dependency], reading: Reading) -> Path | None:

@@ -126,6 +126,7 @@ def drafted(reading: Reading, options: InstallOptions, choice: Choice, target: T
     contents.add_all()
     for entry in reading.entries:
         draft.add("imports", entry.value, entry.place)
+    draft.pythonpath |= {item.value: f"{item.place} imports from there" for item in reading.imports.pythonpath}
     shipped = ["it is a shipped cell"] if cell.id in shipped_ids() and not target.missed_by_default(cell) else []
     return Drafted(options, contents, (*target.notes, *choice.reasons(target), *shipped, *compiler.reasons))
 

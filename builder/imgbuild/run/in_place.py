@@ -8,6 +8,7 @@ from imgbuild.files import shipped
 from imgbuild.lock.inputs import named_as_locked
 from imgbuild.lock.store import inspect
 from imgbuild.matrix.select import Selection
+from imgbuild.run.request import as_mounted
 
 _MODULE = "_imgbuild_in_place"
 
@@ -22,8 +23,8 @@ def hook_files(selection: Selection, mounts: Sequence[Bind], say: Callable[[str]
     folders = {}
     for extension in (extension for extension in cell.extras.extensions if extension.in_place):
         folder = Path(extension.location, extension.subdirectory or "").resolve()
-        if mount := next((mount for mount in mounts if folder.is_relative_to(mount.source)), None):
-            folders[extension.name] = str(mount.target / folder.relative_to(mount.source))
+        if inside := as_mounted(folder, mounts):
+            folders[extension.name] = inside
         else:
             say(f"warning: {folder} is not mounted, so {extension.name} is imported as it was when the image was built")
     place = f"{cell.site_packages}/{_MODULE}"

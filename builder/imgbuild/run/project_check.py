@@ -40,7 +40,9 @@ class Outcome:
 
 def check_project(engine: Engine, selection: Selection, image: str, entries: Sequence[str]) -> Iterator[Outcome]:
     """Checks each entry in the folder of the selection's matrix, in an image of its one cell, as it is asked for."""
-    bare = replace(selection, matrix=replace(selection.matrix, run=RunSection()))
+    bare = replace(
+        selection, matrix=replace(selection.matrix, run=RunSection(pythonpath=selection.matrix.run.pythonpath))
+    )
     project = (Path.cwd() if bare.matrix.shipped else bare.matrix.path.parent).resolve()
     prepared = cache(partial(prepare, engine, bare, project, Choices(), None, _silent))
     for entry in entries:

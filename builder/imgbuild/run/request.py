@@ -26,6 +26,12 @@ def mount_point(folder: Path) -> str:
     return FALLBACK if hides else str(folder)
 
 
+def as_mounted(path: Path, mounts: Sequence[Bind]) -> str | None:
+    """Where a container with these mounts sees a path of the host."""
+    holders = (mount for mount in mounts if path.is_relative_to(mount.source))
+    return next((str(mount.target / path.relative_to(mount.source)) for mount in holders), None)
+
+
 def engine_path(path: Path) -> str:
     try:
         return str(path).encode().decode()

@@ -14,7 +14,7 @@ from imgbuild.run import access, homes, identity, in_place, mirror
 from imgbuild.run.consent import Ask, require_consent
 from imgbuild.run.gpus import gets_gpus
 from imgbuild.run.links import link_warnings
-from imgbuild.run.request import request
+from imgbuild.run.request import as_mounted, request
 
 # For root, pip would write into the container. Unlike PIP_USER, this leaves pip in a virtual environment working.
 _PIP_USER = {"/opt/python/pip.conf": b"[install]\nuser = true\n"}
@@ -55,6 +55,7 @@ def prepare(
     prefixes |= in_place.hook_files(selection, mounts, say)
     # Debian's and Ubuntu's prompts show debian_chroot.
     env |= {"USER": identity.user_name(spec), "debian_chroot": cell.id}
+    search = _pythonpath(selection, mounts, say)
     own = dict(cell.extras.env)
     if "PIP_INDEX_URL" not in {*own, *choices.env}:
         env |= mirror.index_variables(settings, say, login=choices.mirror_login)
@@ -68,13 +69,29 @@ def prepare(
         say(line)
     spec = replace(
         spec,
-        env={name: value for name, value in env.items() if name not in own} | dict(choices.env),
+        env={name: value for name, value in env.items() if name not in own} | search | dict(choices.env),
         mounts=mounts,
         ports=ports,
         gpus=gets_gpus(engine, selection, say),
     )
     # A file that the user mounts is the user's, and is never written to.
     return Workplace(spec, {path: text for path, text in prefixes.items() if not _holder(mounts, path)})
+
+
+def _pythonpath(selection: Selection, mounts: Sequence[Bind], say: Callable[[str], None]) -> dict[str, str]:
+    """The folders of `run:`, in front of those that the image has."""
+    folders = []
+    for folder in selection.matrix.run.pythonpath:
+        inside = as_mounted(Path(os.path.realpath(folder)), mounts)
+        if inside and ":" not in inside:
+            folders.append(inside)
+        else:
+            say(
+                f"warning: {folder} is left off PYTHONPATH: {'its path has a colon' if inside else 'it is not mounted'}"
+            )
+    extras = selection.only().extras
+    own = [value for name, value in (*extras.prepend, *extras.env) if name == "PYTHONPATH" and value]
+    return {"PYTHONPATH": ":".join(folders + own)} if folders else {}
 
 
 def _warnings(engine: Engine, project: Path, mounts: Sequence[Bind], publishes: bool) -> list[str]:

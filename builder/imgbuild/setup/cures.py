@@ -14,6 +14,7 @@ from imgbuild.errors import Unavailable
 from imgbuild.lock.names import requirement_name
 from imgbuild.project import specs
 from imgbuild.project.builds import providers
+from imgbuild.project.finder import modules_in
 from imgbuild.project.model import Dependency, Place
 from imgbuild.resolve import facts
 from imgbuild.resolve.contents import Contents
@@ -94,6 +95,10 @@ class Cures:
     def _modules(self, failure: Failure) -> Iterator[str]:
         place = Place(f"the compile of {failure.extension}" if failure.extension else "the project check")
         for module in dict.fromkeys(_NO_MODULE.findall(failure.text)):
+            if not failure.extension and self._is_at_the_top(module):
+                self.draft.pythonpath["."] = f"{module} was not found"
+                yield f"put the project's folder on PYTHONPATH, for the module {module}"
+                continue
             before = self.draft.cell
             item = self._dependency_for(module, place)
             if item and not (self.draft.builds(item.path) if item.path else self.draft.installs(item.name)):
@@ -103,6 +108,11 @@ class Cures:
                 is_back = {self.left_out.get(extension.name) for extension in self.draft.extensions}
                 self.draft.compromises = [text for text in self.draft.compromises if text not in is_back]
                 yield f"added {item and item.name}, for the module {module}"
+
+    def _is_at_the_top(self, module: str) -> bool:
+        """Whether the checkout has it as it is, where a script in a subfolder does not look."""
+        own = module in modules_in(self.reading.root) and not providers(self.reading.builds, module, self.reading.root)
+        return own and "." not in self.draft.pythonpath
 
     def _dependency_for(self, module: str, place: Place) -> Dependency | None:
         reading = self.reading

@@ -117,21 +117,22 @@ def from_project(
 
 def _try_cures(session: BuildSession, cures: Cures, result: Result) -> None:
     draft = cures.draft
-    tried: dict[Cell, tuple[Failure, list[Outcome]]] = {}
+    tried: dict[object, tuple[Failure, list[Outcome]]] = {}
     for attempt in range(1, ATTEMPTS + 1):
         result.checks, result.image, result.failure = [], None, None
         try:
             result.selection = lock(session, draft)
         except (BadInput, Failed) as error:  # after a fault of the network, a second run must start afresh
             result.selection, result.failure = write(draft), Failure.of(error)
-        if draft.cell in tried:  # locking, or a later cure, has taken a cure back
-            result.failure, result.checks = tried[draft.cell]
+        state = draft.cell, *draft.pythonpath
+        if state in tried:  # locking, or a later cure, has taken a cure back
+            result.failure, result.checks = tried[state]
             return
         written = matrix_bytes(draft.root)
         result.failure = result.failure or _prove(session, result.selection, tuple(draft.lists["imports"]), result)
         if not result.failure:
             return
-        tried[draft.cell] = result.failure, result.checks
+        tried[state] = result.failure, result.checks
         if matrix_bytes(draft.root) != written:
             draft.warnings.append("matrix.yaml was edited during the build, so no cure is written over it")
             return

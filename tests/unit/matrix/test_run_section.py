@@ -42,6 +42,8 @@ def test_ports(text, ports):
         ("volumes: ['/a:/b:ro,rw']", "is not SRC[:DST][:ro]"),
         ('volumes: ["/a\\0"]', "matrix.yaml:3"),
         ("volumes: ['/a:/x/..']", "hide the whole image"),
+        ("pythonpath: [$PWD/src]", "no variable is expanded"),
+        ("pythonpath: ['src:']", "is not a folder"),
         ("volumes: [{source: /a}]", "single value"),
         ("ports: [0]", "from 1 to 65535"),
         ("ports: ['70000:80']", "from 1 to 65535"),

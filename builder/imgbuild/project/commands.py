@@ -158,7 +158,7 @@ class Shell:
     def _python(self, words: list[str], step: Step) -> bool:
         for index, word in enumerate(words):
             rest = words[index + 1 :]
-            if word in ("-c", "--version", "-V"):
+            if word in ("-c", "--version", "-V") or words[index : index + 2] == ["-m", "unittest"]:
                 return True
             if word == "-m" and rest and rest[0] in ("pip", "mim", "venv", "virtualenv", "pytest"):
                 return rest[0] == "venv" or self._dispatch(rest, step)

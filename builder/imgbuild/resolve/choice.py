@@ -7,7 +7,7 @@ from datetime import date
 from imgbuild.compat.builds import build_of
 from imgbuild.compat.distance import step, usual_on
 from imgbuild.compat.drivers import toolkit_driver
-from imgbuild.compat.releases import known
+from imgbuild.compat.releases import known, releases
 from imgbuild.compat.versions import major, older
 from imgbuild.errors import BadInput
 from imgbuild.project import specs
@@ -22,6 +22,8 @@ from imgbuild.resolve.package_pins import cell_dependent, loosened_pins
 from imgbuild.resolve.pins import MergedConstraint, Pins, combine
 from imgbuild.resolve.ranking import Rank, Wishes, holds, rank
 from imgbuild.resolve.target import Target
+
+_NO_BUILD = "imgbuild knows no such build of {}"
 
 
 class NoCell(BadInput):
@@ -70,9 +72,13 @@ class Choice:
     def _after_the_date(self, day: date) -> Iterator[str]:
         name = self.best.framework
         usual, version = usual_on(day, name), self.best.version(name)
-        if usual and older(step(usual), step(version)) and specs.allows(self.pin(name).spec, usual):
+        if not usual or not specs.allows(self.pin(name).spec, usual):
+            return
+        if day < (releases(name)[usual].released or day) and not self.pin(name).narrowing:
+            yield f"the {name} of the project's date ({day}) becomes {version}: imgbuild starts at {name} {usual}"
+        elif older(step(usual), step(version)):
             refusals = [other.refusal or other.withdrawn for other in self.everything if other.version(name) == usual]
-            why = refusals[-1] if all(refusals) else "this cell suits the rest better"
+            why = [_NO_BUILD.format(name), *refusals][-1] if all(refusals) else "this cell suits the rest better"
             yield f"{name} {usual}, the newest on the project's date ({day}), becomes {version}: {why}"
 
     def _why_not(self, subject: Subject) -> str:
@@ -83,7 +89,7 @@ class Choice:
             risk = ", and code for an earlier major version may not run on it"
             return f"imgbuild starts at {subject} {oldest}" + risk * (not specs.allows_series(spec, major(oldest)))
         if not holders:
-            return f"imgbuild knows no such build of {best.framework}"
+            return _NO_BUILD.format(best.framework)
         if subject == "python" or not all(other.refusal for other in holders):
             earlier = best.subjects[: best.subjects.index(subject)]
             holders = [other for other in holders if all(other.version(s) == best.version(s) for s in earlier)]

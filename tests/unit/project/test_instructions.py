@@ -312,6 +312,7 @@ def test_what_is_not_understood_is_listed_and_nothing_runs(read, tmp_path):
         pip install spconv-cu${{CUDA}} a
         pip install -r ../outside.txt
         mkdir build
+        python -m unittest tests.all
     """
     found = read(readme(commands))
     assert sorted(item.place.line for item in found.not_understood) == [5, 6, 7, 8, 9, 10]

@@ -74,12 +74,14 @@ class Choice:
         usual, version = usual_on(day, name), self.best.version(name)
         if not usual or not specs.allows(self.pin(name).spec, usual):
             return
-        if day < (releases(name)[usual].released or day) and not self.pin(name).narrowing:
-            yield f"the {name} of the project's date ({day}) becomes {version}: imgbuild starts at {name} {usual}"
-        elif older(step(usual), step(version)):
+        is_later = day < (releases(name)[usual].released or day)
+        if is_later and not self.pin(name).narrowing:
+            yield f"imgbuild starts at {name} {usual}, which came out after the project's date ({day})"
+        if older(step(usual), step(version)):
             refusals = [other.refusal or other.withdrawn for other in self.everything if other.version(name) == usual]
             why = [_NO_BUILD.format(name), *refusals][-1] if all(refusals) else "this cell suits the rest better"
-            yield f"{name} {usual}, the newest on the project's date ({day}), becomes {version}: {why}"
+            dated = "" if is_later else f", the newest on the project's date ({day}),"
+            yield f"{name} {usual}{dated} becomes {version}: {why}"
 
     def _why_not(self, subject: Subject) -> str:
         best, spec = self.best, self.pin(subject).spec

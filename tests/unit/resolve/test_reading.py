@@ -137,14 +137,14 @@ def test_the_date_chooses_as_far_as_the_gpu_allows(resolved, committed, day, gpu
 @pytest.mark.parametrize(
     ("name", "day", "said"),
     [
-        ("jax", "2023-08-29", "the jax of the project's date (2023-08-29) becomes 0.4.22: imgbuild starts at"),
-        ("jax", "2023-11-20", "(2023-11-20), becomes 0.4.22: imgbuild knows no such build of jax"),
-        ("tensorflow", "2019-03-01", "(2019-03-01) becomes 2.10.1: imgbuild starts at tensorflow 2.10.0"),
+        ("jax", "2023-08-29", ["starts at jax 0.4.20, which came out after", "jax 0.4.20 becomes 0.4.22"]),
+        ("jax", "2023-11-20", ["(2023-11-20), becomes 0.4.22: imgbuild knows no such build of jax"]),
+        ("tensorflow", "2019-03-01", ["starts at tensorflow 2.10.0, which came out after"]),
     ],
 )
 def test_a_date_before_the_first_build_is_a_compromise(resolved, committed, name, day, said):
-    (compromise,) = resolved(committed(day, {"requirements.txt": name}), "RTX 3090").compromises
-    assert said in compromise
+    found = resolved(committed(day, {"requirements.txt": name}), "RTX 3090")
+    assert all(part in text for part, text in zip(said, found.compromises, strict=True))
 
 
 def test_a_pin_that_cannot_hold_is_not_traded_for_a_cell_that_needs_an_index(resolved):

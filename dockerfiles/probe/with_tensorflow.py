@@ -102,7 +102,8 @@ def compute(problem: Problem, cell: Expected, device: str) -> list[float]:
 
 def run_kernel(problem: Problem, cell: Expected, device: str) -> list[float]:
     tf = _tensorflow()
-    flags = ["-DGOOGLE_CUDA=1", "-DNDEBUG", *tf.sysconfig.get_compile_flags()]
+    # 2.10 was built as C++17, but unlike later releases does not say so in its flags.
+    flags = ["-std=c++17", "-DGOOGLE_CUDA=1", "-DNDEBUG", *tf.sysconfig.get_compile_flags()]
     library = xla.build_operator("tensorflow_operator.cpp", cell, flags, tf.sysconfig.get_link_flags())
     return _on(device, tf.load_op_library(str(library)).probe_combine, problem)
 

@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 import small_builds
 from engines import cannot_run, imgbuild, import_small_image, wait_until
+from registries import free_port
 from small_builds import CELL, SmallBuild, finish
 
 from imgbuild.engine import private
@@ -78,11 +79,6 @@ def data(tmp_path):
     (tmp_path / "data, set").mkdir()
     (tmp_path / "data, set/file").write_text("seen\n")
     return tmp_path / "data, set"
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def test_a_link_is_named_with_the_flag_that_mounts_it(project, data):

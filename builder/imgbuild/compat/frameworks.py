@@ -27,6 +27,7 @@ class FrameworkSpec:
     cmake: str | None = None  # this and the next are folders below site-packages
     unused: list[str] = field(default_factory=list)
     implied_by: list[str] = field(default_factory=list)  # packages that are written for it
+    numbered_alike: dict[str, str] = field(default_factory=dict)  # a package's releases that have its minor number
     guest: bool = False  # whether it can also run beside another framework, on that one's CUDA libraries
     cpu: str | None = None  # the requirement that gives a guest without CUDA
     computes: list[str] = field(default_factory=list)  # the dotted names whose use shows that a guest needs the GPU

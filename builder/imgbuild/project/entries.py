@@ -66,7 +66,9 @@ def entry_points(root: Path, instructed: Sequence[Stated] = ()) -> list[Stated]:
     chosen += [
         Stated(_folder(item.value), item.place) for item in chosen if _folder(item.value) in _main_packages(build)
     ]
-    return list(first_of_each(chosen)[:MOST])
+    # `python -m train` is train.py.
+    names = {item.value for item in chosen}
+    return [item for item in first_of_each(chosen) if f"{item.value}.py" not in names][:MOST]
 
 
 class _Scripts:

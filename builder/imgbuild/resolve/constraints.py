@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from urllib.parse import unquote
 
-from imgbuild.compat.frameworks import frameworks
+from imgbuild.compat.frameworks import FrameworkSpec, frameworks
 from imgbuild.platforms import AMD64
 from imgbuild.project import specs, tags
 from imgbuild.project.model import Declarations, Dependency, Link, Place
@@ -103,13 +103,17 @@ def _of_dependency(item: Dependency, conda_torch: bool) -> Iterator[tuple[Subjec
         # A guest has no say in which build of torch a project gets.
         surety = Priority.COMPANION if frameworks()[framework].guest else Priority.SELECTOR
         yield "cuda", built_for or _named_cuda(item), surety
-    elif item.name == "keras" and not specs.overlap(item.spec, ">=3"):  # Keras 2 has the number of its TensorFlow
-        yield "tensorflow", tags.minor_release(item.spec), Priority.COMPANION
+    elif alike := next((spec.name for spec in frameworks().values() if _has_number_of(spec, item)), None):
+        yield alike, tags.minor_release(item.spec), Priority.COMPANION
     elif (priority := _release_priority(item, conda_torch)) and item.spec:
         yield "cuda", tags.minor_release(item.spec), priority
     else:
         yield "torch", tags.torch_in(item.build) or tags.torch_in(wheel), Priority.COMPANION
         yield "cuda", built_for or _named_cuda(item), Priority.COMPANION
+
+
+def _has_number_of(framework: FrameworkSpec, item: Dependency) -> bool:
+    return item.name in framework.numbered_alike and specs.within(item.spec, framework.numbered_alike[item.name])
 
 
 def _release_priority(item: Dependency, conda_torch: bool) -> Priority | None:

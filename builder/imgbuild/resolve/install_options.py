@@ -12,7 +12,6 @@ from imgbuild.resolve.constraints import Subject, VersionConstraint, constraints
 from imgbuild.resolve.pins import Pins, combine
 
 _ALWAYS_SHOWN = ("python", "torch", "cuda")
-_SUBJECTS = (*_ALWAYS_SHOWN, *frameworks())
 _FOR_GPUS = re.compile(r"cuda|gpu|cu\d|nvidia|torch|linux", re.IGNORECASE)
 
 
@@ -26,7 +25,7 @@ class Variant:
     option: str = ""
 
     def declared(self) -> dict[Subject, str | None]:
-        return _shown({subject: self.pins.declared(subject) for subject in _SUBJECTS})
+        return _shown(self.pins.declared)
 
     def warnings(self) -> list[str]:
         cuda_too = any(constraint.subject == "cuda" for constraint in self.constraints)
@@ -45,9 +44,12 @@ class InstallOptions:
 
     def declared(self) -> dict[Subject, str | None]:
         """What holds whichever variant is installed."""
-        main, each = self.main.declared(), [variant.declared() for variant in self.variants]
-        agreed = {subject: {declared.get(subject) for declared in each} for subject in _SUBJECTS}
-        return _shown({name: found.pop() if len(found) == 1 else main.get(name) for name, found in agreed.items()})
+
+        def agreed(subject: Subject) -> str | None:
+            found = {variant.pins.declared(subject) for variant in self.variants}
+            return found.pop() if len(found) == 1 else self.main.pins.declared(subject)
+
+        return _shown(agreed)
 
     def mapped(self, change: Callable[[Declarations], Declarations]) -> "InstallOptions":
         """The same choice, with each variant's declarations changed."""
@@ -56,8 +58,8 @@ class InstallOptions:
         return InstallOptions(main, tuple(variants), self.unused)
 
 
-def _shown(declared: dict[Subject, str | None]) -> dict[Subject, str | None]:
-    return {subject: value for subject, value in declared.items() if value or subject in _ALWAYS_SHOWN}
+def _shown(declared: Callable[[Subject], str | None]) -> dict[Subject, str | None]:
+    return {s: declared(s) for s in (*_ALWAYS_SHOWN, *frameworks()) if s in _ALWAYS_SHOWN or declared(s)}
 
 
 def install_options(project: Project) -> InstallOptions:

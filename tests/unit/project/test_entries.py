@@ -27,6 +27,7 @@ def chosen(root, files, run="", page="README.md"):
         ("scripts/txt2img.py", "", "scripts/txt2img.py"),
         ("pkg/__init__.py pkg/train.py", "torch.distributed.launch pkg.train", "pkg.train"),
         ("pkg/__init__.py pkg/__main__.py", "pkg", "pkg.__main__"),
+        ("train.py", "train", "train.py"),
         ("method.py", "", "method.py"),
         ("notes.txt", "absent.py ../train.py", ""),
     ],

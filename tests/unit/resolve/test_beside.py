@@ -19,6 +19,8 @@ def repository(*lines, code=None):
         (["tensorflow==2.15.0"], "cu122-tensorflow2150"),
         (["tensorflow[and-cuda]==2.15.0.post1"], "cu122-tensorflow2150"),
         (["keras"], "cu128-tensorflow2221"),
+        (["keras==2.13.1"], "cu118-tensorflow2131"),
+        (["keras==3.5.0"], "cu128-tensorflow2221"),
         (["flax"], "cu132-jax0121"),
         (["keras", "jax[cuda12]==0.4.38"], "cu126-jax0438"),
         (["jax==0.4.35", "jaxlib==0.4.34", "jax-cuda12-pjrt==0.4.35"], "cu124-jax0435"),
@@ -28,7 +30,7 @@ def repository(*lines, code=None):
 def test_each_gets_its_own_cell_with_no_compromise(resolved, lines, cell):
     found = resolved(repository(*lines), write=True)
     assert (found.cell.id, found.compromises) == (cell, ())
-    assert set(found.cell.extras.packages) <= {"keras", "flax"}
+    assert {text.partition("=")[0] for text in found.cell.extras.packages} <= {"keras", "flax"}
     assert not [warning for warning in found.warnings if "conflicts" in warning]
 
 

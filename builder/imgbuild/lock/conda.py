@@ -59,11 +59,11 @@ class Conda:
         )
         return sorted(self._wait(solving), key=name_of)
 
-    def newest(self, spec: str) -> Record:
+    def newest(self, spec: str, *hints: str) -> Record:
         """One package, whatever it depends on: the preferred one, if that fits."""
         records = self.query([spec])
         if not records:
-            raise BadInput(f"conda-forge, or its mirror, has no {spec}")
+            raise BadInput(f"conda-forge, or its mirror, has no {spec}", *hints)
         return max(records, key=lambda r: (_file(r) in self._preferred, r.version, r.build_number, r.file_name))
 
     def records(self, packages: Sequence[Package]) -> list[Record]:

@@ -39,7 +39,8 @@ _PYPI = ("cuda-nvcc", "cuda-crt", "nvvm", "cuda-cccl", *INSPECTORS, "cuda-profil
 def from_conda(channel: conda.Conda, version: str) -> list[Package]:
     patterns = _CONDA + (_CONDA_FROM_12_2 if version not in ("12.0", "12.1") else ())
     names = [pattern.format(channel.platform.conda) for pattern in patterns]
-    return [conda.locked(channel.newest(f"{name} {version}.*"), "nvcc") for name in names]
+    hint = "the cell's `nvcc:` can name a neighbouring release"
+    return [conda.locked(channel.newest(f"{name} {version}.*", hint), "nvcc") for name in names]
 
 
 def wheels_of(toolkit: Mapping[str, Package]) -> list[Package]:

@@ -171,6 +171,7 @@ def test_a_suggestion_passes_with_the_same_gpus_and_base(request, gpus, base):
         ("cu121-torch212", "numpy>=2", False),
         ("cu121-torch212", "numpy==2.*", False),
         ("cu121-torch212", "numpy>1.26", True),
+        ("cu126-tensorflow2200", "numpy>=2.6", False),
         ("cu121-torch212", "numpy~=1.24,!=1.24.0", True),
         ("cu121-torch212", "numpy>=2; python_version > '3.12'", True),
         ("cu121-torch212", "numpy>=1.24,!=1.24.*", True),

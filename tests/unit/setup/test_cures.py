@@ -25,6 +25,7 @@ def failure(text, extension=None):
         ("ModuleNotFoundError: No module named 'torch._six'", "shims", "torch-names"),
         ("ModuleNotFoundError: No module named 'sklearn'", "packages", "scikit-learn"),
         ("AttributeError: module 'PIL.Image' has no attribute 'LINEAR'", "packages", "pillow<10"),
+        ("Error: 'builtin_function_or_method' object has no attribute '_tf_api_names'", "packages", "numpy<2.6"),
     ],
 )
 def test_a_cure_adds_one_line_once(begin, text, key, value):

@@ -122,6 +122,11 @@ kinds:
           was removed in the NumPy 2\.0 release
         cause: The code uses a name that NumPy 2.0 removed.
         cure: 'Write what the message suggests, or run `pip install "numpy<2"`.[[ In matrix.yaml, `{matrix_line}` cures it.]]'
+      - match: |
+          'builtin_function_or_method' object has no attribute '_tf_api_names'
+        cause: This TensorFlow does not import under NumPy 2.6 or later.
+        cure: 'Run `pip install "numpy<2.6"`.[[ In matrix.yaml, `{matrix_line}` cures it.]]'
+        pin: numpy<2.6
 
   numpy-alias-removed:
     asks: removed

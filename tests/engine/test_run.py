@@ -110,11 +110,12 @@ def test_a_matrix_gets_nothing_outside_the_project_unasked(project, data, tmp_pa
 
 
 def test_pythonpath_gets_the_folders_that_are_mounted(project, data):
-    project.matrix(pythonpath=[".:src", str(data)])
+    project.matrix(pythonpath=[".:src", str(data), "typo"])
     top = project.folder.resolve()
+    (top / "src").mkdir()
     done = project.sh("echo $PYTHONPATH")
     assert done.stdout == f"{top}:{top}/src\n"
-    assert f"{data} is left off PYTHONPATH: it is not mounted" in done.stderr
+    assert all(f"{folder} is left off PYTHONPATH" in done.stderr for folder in (data, top / "typo"))
     assert project.sh("echo $PYTHONPATH", "-v", f"{data}:/data").stdout == f"{top}:{top}/src:/data\n"
     assert project.sh("echo $PYTHONPATH", "-e", "PYTHONPATH=/mine").stdout == "/mine\n"
 

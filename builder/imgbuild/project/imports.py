@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cache, partial
@@ -41,25 +41,34 @@ class Imports:
     pythonpath: tuple[Stated, ...] = ()  # the folders that an import needs on it, from the project's top
 
 
-def follow(root: Path, entries: Sequence[str], folders: Sequence[Path] = (), named: Sequence[Path] = ()) -> Imports:
+def follow(
+    root: Path,
+    entries: Sequence[str],
+    folders: Sequence[Path] = (),
+    named: Sequence[Path] = (),
+    is_declared: Callable[[str], bool] = lambda module: False,
+) -> Imports:
     """`entries` are scripts or dotted modules. The modules of `folders`, which get installed, are followed too.
 
-    So are those that PYTHONPATH would give, with the project's top on it, and the folders `named` for it.
+    So are those that PYTHONPATH would give, with the folders `named` for it and then the project's top.
     """
-    found = _Findings(Path(os.path.realpath(root)), folders, named)
+    found = _Findings(Path(os.path.realpath(root)), folders, named, is_declared)
     for entry in entries:
         _Run(found, entry).follow()
     files = tuple(root / path.relative_to(found.root) for path in found.files)
     external, unbuilt = tuple(found.external.values()), tuple(found.unbuilt.values())
-    pythonpath = tuple(Stated(str(path.relative_to(found.root)), place) for path, place in found.pythonpath.items())
+    needed = (path for path in dict.fromkeys([*found.named, *found.pythonpath]) if path in found.pythonpath)
+    pythonpath = tuple(Stated(str(path.relative_to(found.root)), found.pythonpath[path]) for path in needed)
     return Imports(external, unbuilt, files, tuple(found.jit), tuple(found.warnings), pythonpath)
 
 
 class _Findings:
     """What all entry points share."""
 
-    def __init__(self, root: Path, folders: Sequence[Path], named: Sequence[Path]) -> None:
-        self.root, self.builds = root, builds(root)
+    def __init__(
+        self, root: Path, folders: Sequence[Path], named: Sequence[Path], is_declared: Callable[[str], bool]
+    ) -> None:
+        self.root, self.builds, self.is_declared = root, builds(root), cache(is_declared)
         self.installed = [read_build(Path(os.path.realpath(folder)), root) for folder in folders]
         self.named = [Path(os.path.realpath(folder)) for folder in named[:_MOST_PATHS]]
         self.pythonpath: dict[Path, Place] = {}
@@ -197,15 +206,14 @@ class _Run:
 
     def _top(self, name: str, below: list[str], request: Request) -> Module | None:
         """The project's own top-level module. A folder with no __init__.py yields to an installed package."""
-        offered = [] if name in STANDARD else [self.root, *([] if name in self.installed else self.found.named)]
-        places = [folder / name for folder in dict.fromkeys(self.path + offered)]
+        wanted = below[:1] or request.names
+        places = [folder / name for folder in dict.fromkeys([*self.path, *self._offered(name, wanted)])]
         places += [self.installed[name]] if name in self.installed else []
         module = first_of(self.found.module_at(name, place) for place in places)
         if module is None or module.file or name in self.installed:
             return module
         if name in STANDARD:
             return None
-        wanted = below[:1] or request.names
         inner = [found for part in wanted if (found := self.found.child(module, part))]
         if any(found.file or len(below) > 1 or (below and request.names) for found in inner):
             return module
@@ -214,6 +222,15 @@ class _Run:
         # What a folder of the project's own code lacks is missing. A clone has the package one level down.
         code = {inner for folder in module.folders for inner in self.found.modules_in(folder)}
         return module if below and code and code.isdisjoint((name, "setup")) else None
+
+    def _offered(self, name: str, wanted: Sequence[str]) -> list[Path]:
+        """The folders that PYTHONPATH may add. A namesake of a dependency counts only if it has what is wanted."""
+        if name in STANDARD or name in self.installed:
+            return [self.root] * (name in self.installed)
+        own = self.found.module_at(name, self.root / name)
+        has_it = own and any(self.found.child(own, part) or self._defines(own, part) for part in wanted)
+        top = [self.root] if own and (has_it or not self.found.is_declared(name)) else []
+        return [*self.found.named, *top, *[self.root / "src"] * self.entry.startswith(f"{name}.")]
 
     def _package(self, importer: Module, level: int) -> Module | None:
         """The package that leading dots stand for. Above the importer's top package, it is named from the root."""

@@ -16,11 +16,12 @@ _OPEN_ARRAY = re.compile(r"\w+=\([^)]*")
 _ARRAY = re.compile(r"^(\w+)=\(([^()]*)\)")
 _QUOTE = "[\"']"
 _TYPESET = str.maketrans("\u201c\u201d\u2018\u2019", "\"\"''")
+_NESTED = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\)){0,500}"  # with brackets that pair up, two deep
 _REWRITES = (
     (re.compile(r"\$\{(\w+)\[[@*]\]\}"), r"${\1}"),
     (re.compile(r"\$\(pwd\)|`pwd`"), "${PWD}"),
     (
-        re.compile(r"\$\(\s*(?:cd|dirname|realpath|readlink)\b[^;|]{0,80}?(?:\$\{?0|BASH_SOURCE).*\)"),
+        re.compile(rf"\$\((?=\s*(?:cd|dirname|realpath|readlink)\b[^;|]{{0,80}}?(?:\$\{{?0|BASH_SOURCE)){_NESTED}\)"),
         f"${SCRIPT_FOLDER}",
     ),
     (re.compile(r"\$\([^()]*\)|`[^`]*`"), "${?}"),

@@ -23,8 +23,6 @@ from imgbuild.resolve.pins import MergedConstraint, Pins, combine
 from imgbuild.resolve.ranking import Rank, Wishes, holds, rank
 from imgbuild.resolve.target import Target
 
-_NO_BUILD = "imgbuild knows no such build of {}"
-
 
 class NoCell(BadInput):
     """No cell suits the project and the target."""
@@ -76,12 +74,14 @@ class Choice:
             return
         is_later = day < (releases(name)[usual].released or day)
         if is_later and not self.pin(name).narrowing:
-            yield f"imgbuild starts at {name} {usual}, which came out after the project's date ({day})"
+            yield f"the project's date ({day}) is before any {name} that imgbuild knows: it may need an older one"
         if older(step(usual), step(version)):
             refusals = [other.refusal or other.withdrawn for other in self.everything if other.version(name) == usual]
-            why = [_NO_BUILD.format(name), *refusals][-1] if all(refusals) else "this cell suits the rest better"
-            dated = "" if is_later else f", the newest on the project's date ({day}),"
-            yield f"{name} {usual}{dated} becomes {version}: {why}"
+            why = (
+                ["it has no CUDA build on PyPI", *refusals][-1] if all(refusals) else "this cell suits the rest better"
+            )
+            dated = "the oldest that imgbuild knows" if is_later else f"the newest on the project's date ({day})"
+            yield f"{name} {usual}, {dated}, becomes {version}: {why}"
 
     def _why_not(self, subject: Subject) -> str:
         best, spec = self.best, self.pin(subject).spec
@@ -91,7 +91,7 @@ class Choice:
             risk = ", and code for an earlier major version may not run on it"
             return f"imgbuild starts at {subject} {oldest}" + risk * (not specs.allows_series(spec, major(oldest)))
         if not holders:
-            return _NO_BUILD.format(best.framework)
+            return f"imgbuild knows no such build of {best.framework}"
         if subject == "python" or not all(other.refusal for other in holders):
             earlier = best.subjects[: best.subjects.index(subject)]
             holders = [other for other in holders if all(other.version(s) == best.version(s) for s in earlier)]

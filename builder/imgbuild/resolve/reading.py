@@ -90,7 +90,13 @@ def _with_imports(reading: Reading) -> Reading:
     named = [*declared, *reading.instructions.declarations.dependencies]
     listed = [item.path for item in named if item.path and not item.optional]
     entries = [entry.value for entry in reading.entries]
-    imports_with = partial(follow, reading.root, entries, named=reading.instructions.pythonpath)
+
+    def is_declared(module: str) -> bool:
+        return any(reading.provides(item, module) for item in named if item.installed and not item.path)
+
+    imports_with = partial(
+        follow, reading.root, entries, named=reading.instructions.pythonpath, is_declared=is_declared
+    )
     imports, followed = imports_with(), list[Path]()
     hidden = frozenset(folder for wanted in imports.unbuilt if (folder := _folder_for(wanted, named, reading)))
     needed: dict[Path, Import] = {}

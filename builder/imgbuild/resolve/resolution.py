@@ -127,6 +127,8 @@ def drafted(reading: Reading, options: InstallOptions, choice: Choice, target: T
     for entry in reading.entries:
         draft.add("imports", entry.value, entry.place)
     draft.pythonpath |= {item.value: f"{item.place} imports from there" for item in reading.imports.pythonpath}
+    if reading.root in reading.instructions.pythonpath:  # a configuration file may name modules there
+        draft.pythonpath.setdefault(".", "the instructions put it there")
     shipped = ["it is a shipped cell"] if cell.id in shipped_ids() and not target.missed_by_default(cell) else []
     return Drafted(options, contents, (*target.notes, *choice.reasons(target), *shipped, *compiler.reasons))
 

@@ -83,12 +83,12 @@ def _pythonpath(selection: Selection, mounts: Sequence[Bind], say: Callable[[str
     folders = []
     for folder in selection.matrix.run.pythonpath:
         inside = as_mounted(Path(os.path.realpath(folder)), mounts)
-        if inside and ":" not in inside:
-            folders.append(inside)
+        if not (inside and os.path.exists(folder)):
+            say(f"warning: {folder} is left off PYTHONPATH: it is missing, or not mounted")
+        elif ":" in inside:
+            say(f"warning: {folder} is left off PYTHONPATH: its path has a colon")
         else:
-            say(
-                f"warning: {folder} is left off PYTHONPATH: {'its path has a colon' if inside else 'it is not mounted'}"
-            )
+            folders.append(inside)
     extras = selection.only().extras
     own = [value for name, value in (*extras.prepend, *extras.env) if name == "PYTHONPATH" and value]
     return {"PYTHONPATH": ":".join(folders + own)} if folders else {}

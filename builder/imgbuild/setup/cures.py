@@ -14,7 +14,7 @@ from imgbuild.errors import Unavailable
 from imgbuild.lock.names import requirement_name
 from imgbuild.project import specs
 from imgbuild.project.builds import providers
-from imgbuild.project.finder import modules_in
+from imgbuild.project.finder import module_at
 from imgbuild.project.model import Dependency, Place
 from imgbuild.resolve import facts
 from imgbuild.resolve.contents import Contents
@@ -111,8 +111,10 @@ class Cures:
 
     def _is_at_the_top(self, module: str) -> bool:
         """Whether the checkout has it as it is, where a script in a subfolder does not look."""
-        own = module in modules_in(self.reading.root) and not providers(self.reading.builds, module, self.reading.root)
-        return own and "." not in self.draft.pythonpath
+        root = self.reading.root
+        own = module_at(module, root.joinpath(*module.split(".")))
+        is_built = providers(self.reading.builds, module, root)
+        return bool(own and own.file) and not is_built and "." not in self.draft.pythonpath
 
     def _dependency_for(self, module: str, place: Place) -> Dependency | None:
         reading = self.reading

@@ -137,9 +137,9 @@ def test_the_date_chooses_as_far_as_the_gpu_allows(resolved, committed, day, gpu
 @pytest.mark.parametrize(
     ("name", "day", "said"),
     [
-        ("jax", "2023-08-29", ["starts at jax 0.4.20, which came out after", "jax 0.4.20 becomes 0.4.22"]),
-        ("jax", "2023-11-20", ["(2023-11-20), becomes 0.4.22: imgbuild knows no such build of jax"]),
-        ("tensorflow", "2019-03-01", ["starts at tensorflow 2.10.0, which came out after"]),
+        ("jax", "2023-08-29", ["is before any jax", "jax 0.4.20, the oldest that imgbuild knows, becomes 0.4.22"]),
+        ("jax", "2023-11-20", ["(2023-11-20), becomes 0.4.22: it has no CUDA build on PyPI"]),
+        ("tensorflow", "2019-03-01", ["is before any tensorflow that imgbuild knows"]),
     ],
 )
 def test_a_date_before_the_first_build_is_a_compromise(resolved, committed, name, day, said):

@@ -10,6 +10,10 @@ TOOL = {"tools/train.py": "import torch\nimport net.layers\n"}
 SETUP = "from setuptools import setup\nsetup(name='net', packages=['net'])\n"
 
 
+def needs(package):
+    return {"requirements.txt": f"torch==2.4.0\n{package}\n"}
+
+
 def readme(commands):
     return {"README.md": f"## Usage\n```sh\n{commands}\n```\n"}
 
@@ -28,9 +32,15 @@ def readme(commands):
         ({"tools/train.py": "import wandb", "wandb/debug.log": ""}, []),
         (TOOL | {"net/__init__.py": "", "setup.py": SETUP, "requirements.txt": "torch==2.4.0\n-e ."}, []),
         ({"net/train.py": "import net.layers", "net/layers.py": ""} | readme("python -m net.train"), []),
+        ({"src/train.py": "import evaluate", "evaluate.py": ""} | needs("evaluate"), []),
+        ({"tools/train.py": "from datasets import load", "datasets/__init__.py": ""} | needs("datasets"), []),
+        ({"tools/train.py": "from datasets import coco", "datasets/coco.py": ""} | needs("datasets"), ["."]),
+        ({"tools/train.py": "import hydra"} | readme("export PYTHONPATH=$PWD"), ["."]),
+        ({"src/net/train.py": ""} | readme("cd src\npython -m net.train"), ["src"]),
+        ({"tools/train.py": "import a, b", "lib/a.py": "", "b.py": ""} | readme("PYTHONPATH=.:lib"), [".", "lib"]),
     ],
 )
-def test_the_top_is_added_only_where_an_import_needs_it(begin, files, expected):
+def test_a_folder_is_added_only_where_the_project_needs_it(begin, files, expected):
     draft = begin(files).draft
     assert draft.lists["imports"]
     assert list(draft.pythonpath) == expected
@@ -42,6 +52,8 @@ def test_the_top_is_added_only_where_an_import_needs_it(begin, files, expected):
         readme("export PYTHONPATH=$PYTHONPATH:$(pwd)/src:./unused:/opt/other"),
         readme("PYTHONPATH=src python tools/train.py"),
         readme('cd src\nexport PYTHONPATH="${PWD}:${PYTHONPATH}"'),
+        readme("bash tools/go.sh")
+        | {"tools/go.sh": 'PYTHONPATH="$(dirname $0)/../src" python $(dirname "$0")/train.py'},
         {"Dockerfile": "FROM python:3.10\nCOPY . /app\nENV PYTHONPATH=/app/src\n"},
     ],
 )

@@ -80,6 +80,7 @@ def base_for(session: BuildSession, plan: Plan) -> str:
     require_platform(engine, platform)
     if platform.oci != engine.platform:
         notify(f"the engine is {engine.platform}, so {platform.oci} is emulated, which is many times slower")
+        notify("if checks crash, try a newer emulator: arm64's torch crashes under QEMU 7.2, and imports under 10.0")
     return ensure_base(engine, plan.cell.base, session.settings.pull, notify, mirror, platform)
 
 

@@ -77,9 +77,8 @@ class Choice:
             yield f"the project's date ({day}) is before any {name} that imgbuild knows: it may need an older one"
         if older(step(usual), step(version)):
             refusals = [other.refusal or other.withdrawn for other in self.everything if other.version(name) == usual]
-            why = (
-                ["it has no CUDA build on PyPI", *refusals][-1] if all(refusals) else "this cell suits the rest better"
-            )
+            last = refusals[-1] if refusals else "it has no CUDA build on PyPI"
+            why = last if all(refusals) else "this cell suits the rest better"
             dated = "the oldest that imgbuild knows" if is_later else f"the newest on the project's date ({day})"
             yield f"{name} {usual}, {dated}, becomes {version}: {why}"
 

@@ -59,7 +59,8 @@ class InstallOptions:
 
 
 def _shown(declared: Callable[[Subject], str | None]) -> dict[Subject, str | None]:
-    return {s: declared(s) for s in (*_ALWAYS_SHOWN, *frameworks()) if s in _ALWAYS_SHOWN or declared(s)}
+    values = {subject: declared(subject) for subject in dict.fromkeys((*_ALWAYS_SHOWN, *frameworks()))}
+    return {subject: value for subject, value in values.items() if value or subject in _ALWAYS_SHOWN}
 
 
 def install_options(project: Project) -> InstallOptions:

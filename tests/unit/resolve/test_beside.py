@@ -30,7 +30,7 @@ def repository(*lines, code=None):
 def test_each_gets_its_own_cell_with_no_compromise(resolved, lines, cell):
     found = resolved(repository(*lines), write=True)
     assert (found.cell.id, found.compromises) == (cell, ())
-    assert {text.partition("=")[0] for text in found.cell.extras.packages} <= {"keras", "flax"}
+    assert set(found.cell.extras.packages) <= {"keras", "keras==2.13.1", "keras==3.5.0", "flax"} & set(lines)
     assert not [warning for warning in found.warnings if "conflicts" in warning]
 
 
